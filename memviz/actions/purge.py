@@ -10,6 +10,7 @@ from memviz.model.entry import EntryId
 from memviz.model.errors import Problem, Refusal
 from memviz.model.revision import Action
 from memviz.store.erasing import purged_ids
+from memviz.store.error_log import forget_errors
 from memviz.store.layout import HISTORY
 from memviz.store.visit import Visit
 
@@ -38,6 +39,7 @@ def purge_entries(memory: Memory, ids: Sequence[str]) -> Purge:
         return plan, visit.purges.problem
 
     done, shortfall = memory.store.visit(purge)
+    forget_errors()
     if shortfall:
         raise Refusal(f"The purge is not finished. {shortfall.message}")
     return done

@@ -1,10 +1,11 @@
 """The `memviz` command, with all of its subcommands."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -25,6 +26,9 @@ from memviz.cli.frame import Invocation, plain
 from memviz.disk import describe
 from memviz.model.errors import Refusal
 from memviz.model.secrets import redact
+from memviz.store.error_log import ErrorLog, error_log
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -111,9 +115,19 @@ for module in (
 
 
 def run() -> None:
+    terminal = logging.StreamHandler()
+    terminal.addFilter(lambda record: record.name != log.name)
+    logging.basicConfig(format="%(message)s", handlers=[terminal, ErrorLog()])
     try:
         cli(prog_name="memviz")
     except (Refusal, OSError) as error:
-        message = redact(describe(error)) if isinstance(error, OSError) else str(error)
-        click.echo(f"{click.style('error:', fg='red')} {plain(message)}", err=True)
-        sys.exit(2)
+        _fail(redact(describe(error)) if isinstance(error, OSError) else str(error), status=2)
+    except Exception as error:
+        log.exception("Unexpected error")
+        cause = redact(f"{type(error).__name__}: {error}")
+        _fail(f"Unexpected {cause}. The details are in {error_log()}", status=3)
+
+
+def _fail(message: str, *, status: int) -> NoReturn:
+    click.echo(f"{click.style('error:', fg='red')} {plain(message)}", err=True)
+    sys.exit(status)

@@ -12,6 +12,7 @@ from memviz.actions import reports
 from memviz.cli.frame import Invocation, Result, command
 from memviz.cli.reading import status_lines
 from memviz.model.errors import Refusal
+from memviz.store.layout import MEMORY
 
 _VIEWS = "graph", "list", "review", "conflicts", "trash"
 _FOLDER = click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
@@ -39,7 +40,8 @@ def _window_options(function: Callable[..., Result | None]) -> Callable[..., Res
 def open_window(invocation: Invocation, folder: Path | None, **options: Any) -> Result | None:
     """Open the window on a repository."""
     _check_display(options["screenshot"])
-    return _show(Invocation(invocation.folder / (folder or "")), **options)
+    chosen = Invocation(invocation.folder / (folder or ""))
+    return _show(chosen, resume=not folder and _from_a_menu(chosen), **options)
 
 
 @command("demo")
@@ -70,12 +72,24 @@ def _check_display(screenshot: Path | None) -> None:
         )
 
 
+def _from_a_menu(invocation: Invocation) -> bool:
+    """A desktop starts its programs in one of a few folders, and none of them is a project."""
+    root = invocation.memory.root
+    usual = Path.home(), Path(root.anchor), Path(sys.executable).parent
+    return (
+        invocation.folder == Path()
+        and any(root == folder.resolve() for folder in usual)
+        and not (root / MEMORY).is_dir()
+    )
+
+
 def _show(
     invocation: Invocation,
     screenshot: Path | None,
     view: str,
     select: str | None,
     theme: str | None,
+    resume: bool = False,
 ) -> Result | None:
     memory = invocation.memory
     selected = memory.view().find(select).id if select else None
@@ -88,7 +102,8 @@ def _show(
             "sudo apt-get install libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0"
         ) from error
 
-    start = app.Start(memory.root, view=view, select=selected, theme=theme, serve=not screenshot)
+    folder = None if resume and not select else memory.root
+    start = app.Start(folder, view=view, select=selected, theme=theme, serve=not screenshot)
     if not screenshot or not state:
         app.run(start)
         return None

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from PySide6.QtCore import QEventLoop, QMessageLogContext, QTimer, QtMsgType, qI
 from PySide6.QtWidgets import QApplication
 
 from memviz import __version__
+from memviz.gui.crashes import Crashes
 from memviz.gui.preferences import Preferences
 from memviz.gui.session import Page
 from memviz.gui.theme import theme
@@ -20,7 +22,8 @@ from memviz.model.errors import Refusal
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    folder: Path
+    folder: Path | None
+    """With none, the repository that was open last."""
     view: str = Page.GRAPH
     select: str | None = None
     theme: str | None = None
@@ -32,7 +35,8 @@ def run(start: Start) -> None:
     application = _application()
     window = open_window(start, Preferences())
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    application.exec()
+    with closing(Crashes(window)):
+        application.exec()
 
 
 def take_screenshot(start: Start, target: Path) -> None:
@@ -60,7 +64,8 @@ def open_window(start: Start, preferences: Preferences) -> Window:
     window = Window(preferences, serve=start.serve)
     window.session.turn_to(Page(start.view))
     select = start.select
-    window.session.open(start.folder, (lambda: window.commands.go_to(select)) if select else None)
+    if folder := start.folder or next(iter(preferences.recent), None):
+        window.session.open(folder, (lambda: window.commands.go_to(select)) if select else None)
     window.show()
     return window
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu
 
 from memviz.actions.demo import build_demo
 from memviz.gui.commands import Commands
-from memviz.gui.dialogs.about import show_about
+from memviz.gui.dialogs.about import AboutDialog
 from memviz.gui.facets import Narrowing
 from memviz.gui.jobs import Job
 from memviz.gui.parts import literal, make_action
@@ -64,7 +64,9 @@ class Menus(QObject):
         clear = make_action(
             self, "C&lear Filters", lambda: session.narrow(Narrowing()), "Ctrl+Shift+K"
         )
-        about = make_action(self, "&About memviz", lambda: show_about(window))
+        about = make_action(
+            self, "&About memviz", lambda: AboutDialog(session.lookups, window).open()
+        )
         menus: dict[str, Sequence[QAction | QMenu | None]] = {
             "&File": (
                 self.choose,

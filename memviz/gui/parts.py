@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QToolButton,
@@ -83,6 +84,14 @@ def heading(text: str) -> QLabel:
 def title(text: str = "", scale: float = 1.4) -> QLabel:
     result = label(text, wrap=True)
     result.setFont(font(scale, bold=True))
+    return result
+
+
+def text_sheet(name: str, text: str = "") -> QPlainTextEdit:
+    """Text to scroll through and copy from."""
+    result = QPlainTextEdit(text, readOnly=True, tabChangesFocus=True)
+    result.setAccessibleName(name)
+    result.setFont(font(0.9, fixed=True))
     return result
 
 

@@ -91,6 +91,11 @@ class Session(QObject):
         return self._snapshot is not None
 
     @property
+    def blank(self) -> bool:
+        """Whether no folder has been chosen yet."""
+        return self.folder == Path()
+
+    @property
     def has_memory(self) -> bool:
         return self._memory is not None
 

@@ -89,10 +89,12 @@ class TopBar(QFrame):
         layout.addLayout(row(None, *(_button(*pair) for pair in buttons.items()), sync), 1)
         self.setLayout(layout)
         session.status_changed.connect(self._update)
+        self._update()
 
     def _update(self) -> None:
         session = self._session
-        self._name.setText(literal(shorten(session.folder.name or str(session.folder), 32)))
+        name = "No repository" if session.blank else session.folder.name or str(session.folder)
+        self._name.setText(literal(shorten(name, 32)))
         self._name.setToolTip(tip(str(session.folder)))
         self._branch.setText(session.view.branch or "" if session.ready else "")
         self.search.setEnabled(session.ready)

@@ -1,4 +1,4 @@
-"""What the window shows in place of a page: while opening, on failing to, and with no memory."""
+"""What the window shows in place of a page: with no repository open, or no memory in it."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
@@ -45,6 +45,7 @@ class Welcome(QFrame):
         self.setLayout(column(area))
         session.status_changed.connect(self._update)
         session.opened.connect(self._ticks.reset)
+        self._update()
 
     def _update(self) -> None:
         session = self._session
@@ -54,6 +55,16 @@ class Welcome(QFrame):
     def _build(self) -> QWidget:
         session, name = self._session, self._session.folder.name
         choose = button("Open another repository…", self._choose.trigger)
+        if session.blank:
+            return self._page(
+                "Welcome to memviz",
+                "See what your coding agents believe about a repository, and put it right.",
+                row(
+                    button("Open a repository…", self._choose.trigger, look="primary"),
+                    button("Try the demo", self._demo.trigger),
+                    None,
+                ),
+            )
         if session.proposed:
             review = button("Review", lambda: session.turn_to(Page.REVIEW), look="primary")
             return self._page(

@@ -224,7 +224,7 @@ class Window(QMainWindow):
         waiting = session.proposed and session.page is Page.CONFLICTS
         filled = bool(session.entries or session.on_page or waiting)
         page = self._pages[session.page] if filled else self.welcome
-        self.setWindowTitle(f"{session.folder.name} – memviz")
+        self.setWindowTitle("memviz" if session.blank else f"{session.folder.name} – memviz")
         self.sidebar.setVisible(bool(session.entries or session.trash or session.proposed))
         if page is not self._stack.currentWidget():
             for other in self.welcome, *self._pages.values():

@@ -1,0 +1,65 @@
+"""The log of unexpected errors, which all of a user's memviz processes share."""
+
+import logging
+import platform
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from filelock import FileLock
+
+from memviz import __version__
+from memviz.model.secrets import redact
+from memviz.store.home import home
+
+MOST_BYTES = 256 * 1024
+
+_OLDER_FILES = 3
+_PATIENCE = 2.0
+
+
+def error_log() -> Path:
+    return home() / "logs" / "errors.log"
+
+
+def forget_errors() -> None:
+    """An error's message may quote whatever text was in hand."""
+    for file in error_log().parent.glob(f"{error_log().name}*"):
+        file.unlink(missing_ok=True)
+
+
+class Details(logging.Formatter):
+    """What a report of the error should hold. Secrets are masked, as it is made to be passed on."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(
+            f"{self.formatTime(record)} memviz {__version__}, "
+            f"Python {platform.python_version()}, {platform.platform()}\n{super().format(record)}\n"
+        )
+
+
+class ErrorLog(RotatingFileHandler):
+    """Opens its file for one record at a time, so that any process can rotate it."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            error_log(),
+            maxBytes=MOST_BYTES,
+            backupCount=_OLDER_FILES,
+            encoding="utf-8",
+            errors="backslashreplace",
+            delay=True,
+        )
+        self.setLevel(logging.ERROR)
+        self.setFormatter(Details())
+
+    def emit(self, record: logging.LogRecord) -> None:
+        folder = Path(self.baseFilename).parent
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(folder / "lock", timeout=_PATIENCE):
+                super().emit(record)
+                if self.stream:
+                    self.stream.close()
+                    self.stream = None
+        except OSError:
+            self.handleError(record)
