@@ -12,6 +12,7 @@ from memviz.model.errors import Refusal
 from memviz.model.limits import MAX_FILE_BYTES
 
 _SECOND = 1_000_000_000
+_WINDOWS_PROGRAMS = ".exe", ".cmd", ".bat"
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -84,6 +85,18 @@ def walk(
             yield name, child.stat(follow_symlinks=False)
         except FileNotFoundError:
             continue
+
+
+def find_program(name: str) -> str | None:
+    """Unlike Windows, this never looks in the current folder, which may be a stranger's clone."""
+    names = [name]
+    # Beside `code.cmd` lies `code`, a shell script that Windows cannot start.
+    if sys.platform == "win32" and not name.lower().endswith(_WINDOWS_PROGRAMS):
+        names = [name + ending for ending in _WINDOWS_PROGRAMS]
+    files = (os.path.join(folder, name) for folder in os.get_exec_path() for name in names)
+    return next(
+        (f for f in files if os.path.isabs(f) and os.path.isfile(f) and os.access(f, os.X_OK)), None
+    )
 
 
 def check_name(path: str) -> None:

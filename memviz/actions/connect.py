@@ -20,6 +20,7 @@ from memviz.actions.connect_clients import (
 from memviz.actions.connect_file import SettingsFile
 from memviz.actions.connect_formats import Keys
 from memviz.actions.hook import FILE_TOOLS, Event
+from memviz.actions.programs import check_installed
 from memviz.disk import legible
 from memviz.git import queries
 from memviz.git.checkout import Checkout
@@ -75,6 +76,7 @@ class Connection:
 def plan_connection(checkout: Checkout, client: Client, *, hooks: bool = False) -> Connection:
     if hooks and client is not CLAUDE_CODE:
         raise Refusal(f"The hooks are for Claude Code, not {client.name}.")
+    check_installed()
     launch = launch_for(checkout.root, "mcp")
     if legible(launch.shell_line) != launch.shell_line:
         raise Refusal(f"A path in “{legible(launch.shell_line)}” is not valid Unicode. Rename it.")

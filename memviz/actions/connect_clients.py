@@ -2,15 +2,15 @@
 
 import os
 import shlex
-import shutil
+import subprocess
 import sys
-import sysconfig
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
+from memviz.actions.programs import own_command
 from memviz.store.home import home
 
 
@@ -70,13 +70,22 @@ class Launch:
 
     @property
     def shell_line(self) -> str:
-        settings = (f"{name}={shlex.quote(value)}" for name, value in self.env.items())
-        return " ".join((*settings, shlex.join((self.command, *self.args))))
+        """For `sh`, which runs git's and Claude Code's hooks on Windows too."""
+        settings = (f"{name}={_for_sh(value)}" for name, value in self.env.items())
+        return " ".join((*settings, *map(_for_sh, (self.command, *self.args))))
+
+    @property
+    def typed_line(self) -> str:
+        """For a person to paste, in the way of this system."""
+        if sys.platform != "win32":
+            return self.shell_line
+        settings = (f'set "{name}={value}"' for name, value in self.env.items())
+        return " && ".join((*settings, subprocess.list2cmdline((self.command, *self.args))))
 
 
 def launch_for(root: Path, *arguments: str) -> Launch:
     """This very memviz on this repository, whatever the caller's PATH and working directory."""
-    command, *args = _program()
+    command, *args = own_command()
     # A client hides these from its servers, which would then sign as another device.
     moved = any(map(os.environ.get, ("MEMVIZ_HOME", "XDG_DATA_HOME")))
     env = {"MEMVIZ_HOME": str(home())} if moved else {}
@@ -92,14 +101,5 @@ def desktop_config() -> Path:
     return folder / "claude_desktop_config.json"
 
 
-def _program() -> list[str]:
-    if getattr(sys, "frozen", False):
-        # An AppImage is mounted somewhere new at each start. A parent's settings may be here too.
-        image, mount = os.environ.get("APPIMAGE"), os.environ.get("APPDIR")
-        if image and mount and Path(sys.executable).is_relative_to(mount):
-            return [image]
-        return [sys.executable]
-    if script := shutil.which("memviz", path=sysconfig.get_path("scripts")):
-        return [script]
-    # Without -P, a repository's own modules could be imported in place of ours.
-    return [sys.executable, "-P", "-m", "memviz"]
+def _for_sh(word: str) -> str:
+    return shlex.quote(word.replace("\\", "/") if sys.platform == "win32" else word)

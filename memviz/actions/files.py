@@ -1,15 +1,15 @@
 """The repository's own files: listing them, and opening one in the user's editor."""
 
 import os
+import re
 import shlex
-import shutil
-import subprocess
 import sys
 from itertools import islice
 from pathlib import Path
 
 from memviz.actions.memory import Memory
-from memviz.disk import walk
+from memviz.actions.programs import start_detached
+from memviz.disk import find_program, walk
 from memviz.freshness.paths import locate, split_lines
 from memviz.git import queries
 from memviz.model.errors import Refusal
@@ -35,6 +35,12 @@ _EDITORS = {
     "gvim": "+{line} {file}",
     "notepad": "{file}",
 }
+# Their commands are on the PATH only once the user has asked for that.
+_MAC_EDITORS = (
+    "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code",
+    "/Applications/Cursor.app/Contents/Resources/app/bin/cursor",
+    "/Applications/Sublime Text.app/Contents/SharedSupport/bin/subl",
+)
 
 
 def list_files(memory: Memory) -> list[str]:
@@ -57,9 +63,15 @@ def open_in_editor(memory: Memory, source: str, line: int | None = None) -> None
     command = _editor(str(read_values(memory.user_settings).get("editor", "")))
     for name in ("{line}", "{file}"):
         command = [word.replace(name, values[name]) for word in command]
-    quiet = subprocess.DEVNULL
+    program = find_program(command[0]) or command[0]
+    # Windows hands a batch file's arguments to cmd, which would run a part of the file's name.
+    if program.lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"]', str(path)):
+        raise Refusal(
+            f"The editor “{command[0]}” is a batch file, which cannot safely be given {path}. "
+            "Name the editor's .exe in Settings."
+        )
     try:
-        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        start_detached([program, *command[1:]])
     except OSError as error:
         raise Refusal(
             f"The editor “{command[0]}” did not start: {error.strerror}. Choose one in Settings."
@@ -68,8 +80,9 @@ def open_in_editor(memory: Memory, source: str, line: int | None = None) -> None
 
 def _editor(setting: str) -> list[str]:
     if setting.strip():
+        escapes = sys.platform != "win32"
         try:
-            words = [word.strip('"') for word in shlex.split(setting, posix=os.name != "nt")]
+            words = [word.strip('"') for word in shlex.split(setting, posix=escapes)]
         except ValueError as error:
             raise Refusal(
                 f"The editor setting cannot be read: {error}. Fix it in Settings."
@@ -79,8 +92,11 @@ def _editor(setting: str) -> list[str]:
         return words + _EDITORS.get(Path(words[0]).stem, "{file}").split()
     preferred = (os.environ.get(name, "").partition(" ")[0] for name in ("VISUAL", "EDITOR"))
     for name in (*preferred, *_EDITORS):
-        if (arguments := _EDITORS.get(Path(name).stem)) and (program := shutil.which(name)):
+        if (arguments := _EDITORS.get(Path(name).stem)) and (program := find_program(name)):
             return [program, *arguments.split()]
     if sys.platform == "darwin":
+        for program in _MAC_EDITORS:
+            if os.path.isfile(program):
+                return [program, *_EDITORS[Path(program).name].split()]
         return ["open", "-t", "{file}"]
     raise Refusal("No editor was found. Name one in Settings, such as: code --goto {file}:{line}")

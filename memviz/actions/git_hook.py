@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memviz.actions.connect_clients import launch_for
+from memviz.actions.programs import check_installed
 from memviz.disk import describe, write_atomically
 from memviz.git import queries
 from memviz.git.checkout import Checkout
@@ -52,6 +53,7 @@ def has_git_hook(checkout: Checkout) -> bool:
 
 def install_git_hook(checkout: Checkout) -> None:
     """If any hook cannot take the line, none is changed."""
+    check_installed()
     places = _places(checkout)
     auto = launch_for(Path(), "config", "sync.auto").shell_line
     sync = launch_for(Path(), "sync", "--only", "knowledge", "--trigger", "event").shell_line

@@ -2,8 +2,6 @@
 
 import json
 import logging
-import os
-import subprocess
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +13,7 @@ from filelock import FileLock
 
 from memviz.actions.connect_clients import launch_for
 from memviz.actions.memory import Memory
+from memviz.actions.programs import start_detached
 from memviz.actions.sync import SyncOptions, run_sync, sync_state
 from memviz.disk import describe, write_atomically
 from memviz.model.errors import Refusal
@@ -124,16 +123,7 @@ def _run_briefly(memory: Memory, trigger: Trigger) -> bool:
 def _run_detached(memory: Memory, trigger: Trigger) -> None:
     """A thread would end with the hook, or with the agent's session."""
     launch = launch_for(memory.root, "sync", "--only", "knowledge", "--trigger", trigger.value)
-    process = subprocess.Popen(
-        [launch.command, *launch.args],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, **launch.env},
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
-    threading.Thread(target=process.wait, name="memviz-sync", daemon=True).start()
+    start_detached([launch.command, *launch.args], launch.env)
 
 
 def _fetch_due(memory: Memory, config: SyncConfig, standing: Standing) -> Trigger | None:

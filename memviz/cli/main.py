@@ -1,15 +1,13 @@
 """Where the program starts."""
 
-import io
 import sys
 from pathlib import Path
 
+from memviz.cli.surroundings import settle
+
 
 def main() -> None:
-    for stream in sys.stdout, sys.stderr:
-        # A terminal that cannot show a character is no reason to fail.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    settle()
     # Importing the other commands takes several times as long as most hooks do.
     match sys.argv[1:]:
         case ["hook", *arguments]:
@@ -25,4 +23,4 @@ def main() -> None:
 def _run_hook(folder: Path, arguments: list[str]) -> None:
     from memviz.cli.hook import hook
 
-    hook(arguments, prog_name="memviz hook", obj=folder)
+    hook(arguments, prog_name="memviz hook", obj=folder, windows_expand_args=False)

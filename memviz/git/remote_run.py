@@ -9,11 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from memviz.disk import find_program
 from memviz.git.remote_address import PROTOCOLS
 from memviz.git.run import GitError
 
 POLL_SECONDS = 0.1
 
+_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS),
     "GIT_TERMINAL_PROMPT": "0",
@@ -24,6 +26,7 @@ _ENVIRONMENT = {
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
+    "core.longpaths=true",
     "credential.interactive=false",
     "gc.auto=0",
     "maintenance.auto=false",
@@ -51,19 +54,18 @@ def run_unattended(folder: Path, *arguments: str, patience: Patience) -> str:
     patience.check()
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    try:
-        process = subprocess.Popen(
-            ["git", *settings, "-C", str(folder), "--git-dir=.git", *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=environment | _ENVIRONMENT,
-            # With no terminal ssh cannot prompt, and git's children can be stopped along with it.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except FileNotFoundError as error:
-        raise GitError("git is not installed, or not on the PATH") from error
+    if not (git := find_program("git")):
+        raise GitError("git is not installed, or not on the PATH")
+    process = subprocess.Popen(
+        [git, *settings, "-C", str(folder), "--git-dir=.git", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment | _ENVIRONMENT,
+        # With no terminal ssh cannot prompt, and git's children can be stopped along with it.
+        start_new_session=True,
+        creationflags=_NO_WINDOW,
+    )
     with process:
         try:
             output, errors = _wait(process, patience)
@@ -85,8 +87,9 @@ def _wait(process: subprocess.Popen[bytes], patience: Patience) -> tuple[bytes, 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
-        command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
-        subprocess.run(command, capture_output=True, check=False)
+        taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+        command = [str(taskkill), "/F", "/T", "/PID", str(process.pid)]
+        subprocess.run(command, capture_output=True, check=False, creationflags=_NO_WINDOW)
     else:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

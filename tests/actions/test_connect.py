@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memviz.actions import connect_clients
+from memviz.actions import programs
 from memviz.actions.connect import plan_connection
 from memviz.actions.connect_clients import CLIENTS, desktop_config, launch_for
 from memviz.actions.connect_formats import Json
@@ -229,18 +229,8 @@ def test_hooks_join_the_users_own_and_follow_a_move(repo, monkeypatch):
     assert all(" '/new place/memviz' -C " in g["hooks"][0]["command"] for g in (start, after_tool))
 
 
-@posix
-@pytest.mark.parametrize(("mount", "command"), [("/mnt/a", "/apps/image"), ("/b", "/mnt/a/memviz")])
-def test_an_appimage_is_named_only_if_memviz_is_in_it(repo, monkeypatch, mount, command):
-    monkeypatch.setattr(sys, "frozen", True, raising=False)
-    monkeypatch.setattr(sys, "executable", "/mnt/a/memviz")
-    monkeypatch.setenv("APPIMAGE", "/apps/image")
-    monkeypatch.setenv("APPDIR", mount)
-    assert launch_for(repo.root, "mcp").command == command
-
-
 def test_with_no_script_installed_the_interpreter_is_named(repo, monkeypatch, tmp_path):
-    monkeypatch.setattr(connect_clients.sysconfig, "get_path", lambda _: str(tmp_path))
+    monkeypatch.setattr(programs.sysconfig, "get_path", lambda _: str(tmp_path))
     launch = launch_for(repo.root, "mcp")
     assert (launch.command, *launch.args[:3]) == (sys.executable, "-P", "-m", "memviz")
 

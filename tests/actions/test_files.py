@@ -1,7 +1,6 @@
-import subprocess
-
 import pytest
 
+from memviz.actions import files
 from memviz.actions.files import list_files, open_in_editor
 from memviz.actions.settings import set_setting
 from memviz.actions.upkeep import init_store
@@ -11,7 +10,8 @@ from memviz.model.errors import Refusal
 @pytest.fixture
 def started(monkeypatch):
     commands = []
-    monkeypatch.setattr(subprocess, "Popen", lambda command, **options: commands.append(command))
+    monkeypatch.setattr(files, "start_detached", commands.append)
+    monkeypatch.setattr(files, "find_program", lambda name: None)
     return commands
 
 

@@ -48,7 +48,7 @@ class ByHand(QWidget):
         self._update()
         root = session.folder
         job = session.lookups.start(
-            Job("Finding memviz", lambda _: launch_for(root, "mcp").shell_line, self._show_command)
+            Job("Finding memviz", lambda _: launch_for(root, "mcp").typed_line, self._show_command)
         )
         self.destroyed.connect(lambda: job.cancel())
 
