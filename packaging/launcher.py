@@ -1,0 +1,5 @@
+"""What the bundle's executables run."""
+
+from memviz.cli.main import main
+
+main()
