@@ -1,17 +1,27 @@
 """Reading and writing files so that a crash, an editor or another system does no harm."""
 
 import codecs
+import errno
 import os
 import secrets
+import shutil
+import stat
 import sys
 import time
+import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from memviz.model.errors import Refusal
 from memviz.model.limits import MAX_FILE_BYTES
 
+T = TypeVar("T")
+
 _SECOND = 1_000_000_000
+_PAUSES = 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8
+_CANNOT_FLUSH = errno.EINVAL, errno.ENOTSUP, errno.ENOTTY
 _WINDOWS_PROGRAMS = ".exe", ".cmd", ".bat"
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -21,26 +31,88 @@ _BYTE_ORDER_MARKS = (
 )
 
 
-def write_atomically(path: Path, data: bytes, *, mode: int = 0o666) -> None:
-    """Afterwards the file is on disk, whole. After a crash it is either whole or as it was."""
+def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, precious: bool = False) -> None:
+    """Afterwards the file is on disk, whole. After a crash it is either whole or as it was.
+
+    `precious` is for what cannot be made again. On macOS it waits for the drive itself.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, path)
+            _flush(file.fileno(), to_the_drive=precious)
+        move(temporary, path)
     except OSError as error:
         if temporary.exists():
-            temporary.unlink()
+            delete(temporary)
         raise OSError(error.errno, error.strerror, str(path)) from error
     if sys.platform != "win32":  # Windows cannot open a folder, and journals the rename anyway.
         folder = os.open(path.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            _flush(folder, to_the_drive=precious)
+        except OSError as error:
+            if error.errno not in _CANNOT_FLUSH:  # Some network shares flush only files.
+                raise
         finally:
             os.close(folder)
+
+
+def move(path: Path, target: Path) -> Path:
+    """Rename a file or folder, in place of any file that has the name."""
+    _patiently(lambda: os.replace(path, target))
+    return target
+
+
+def delete(path: Path) -> None:
+    """Delete a file, or a link, if it is there."""
+
+    def unlink() -> None:
+        with suppress(FileNotFoundError):
+            # Windows will not delete a read-only file, and git's objects are such.
+            if sys.platform == "win32" and not path.lstat().st_mode & stat.S_IWRITE:
+                path.chmod(stat.S_IREAD | stat.S_IWRITE)
+            path.unlink()
+
+    _patiently(unlink)
+
+
+def delete_folder(folder: Path) -> None:
+    """Delete a folder with all that is in it, if it is there. No link is followed."""
+
+    def again(
+        call: Callable[..., object], name: str, failure: tuple[object, BaseException, object]
+    ) -> None:
+        if call is os.unlink:
+            delete(Path(name))
+        elif call is os.rmdir:
+            _patiently(lambda: os.rmdir(name))
+        else:
+            raise failure[1]
+
+    if folder.exists():
+        shutil.rmtree(folder, onerror=again)
+
+
+def as_spelt(path: Path) -> Path:
+    """An absolute path as the disk spells it. macOS and Windows answer to any case."""
+    if sys.platform not in ("darwin", "win32"):
+        return path
+    spelt = Path(path.anchor)
+    for part in path.parts[1:]:
+        with suppress(OSError):  # It is not there, or lies in a folder that may not be listed.
+            os.lstat(spelt / part)
+            if part not in (names := os.listdir(spelt)):
+                part = next((name for name in names if _caseless(name) == _caseless(part)), part)
+        spelt /= part
+    return spelt
+
+
+def as_git_spells(path: Path) -> str:
+    """With forward slashes, and on macOS with each accent joined to its letter."""
+    text = path.as_posix()
+    return unicodedata.normalize("NFC", text) if sys.platform == "darwin" else text
 
 
 def signature(status: os.stat_result) -> str:
@@ -82,7 +154,8 @@ def walk(
             yield from walk(Path(child.path), skip, f"{name}/")
             continue
         try:
-            yield name, child.stat(follow_symlinks=False)
+            # On Windows the listing's own figures lack the inode, and may lag behind a write.
+            yield name, os.lstat(child.path)
         except FileNotFoundError:
             continue
 
@@ -120,7 +193,7 @@ def read_plain(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
             raise Refusal(f"It is {size:,} bytes, over the limit of {limit // 2**20} MB a file.")
         if not path.is_file():
             raise Refusal("It is not an ordinary file.")
-        return path.read_bytes()
+        return _patiently(path.read_bytes)
     except OSError as error:
         raise Refusal(f"It cannot be read: {error.strerror}.") from error
 
@@ -143,6 +216,33 @@ def unix_lines(text: str) -> str:
 
 def describe(error: OSError) -> str:
     return f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+
+
+def _patiently(call: Callable[[], T]) -> T:
+    """Windows refuses while a reader, an indexer or a virus scanner has the file open."""
+    if sys.platform == "win32":
+        for pause in _PAUSES:
+            try:
+                return call()
+            except PermissionError:
+                time.sleep(pause)
+    return call()
+
+
+def _flush(descriptor: int, *, to_the_drive: bool) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin" and to_the_drive:
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError as error:
+            if error.errno not in _CANNOT_FLUSH:
+                raise
+
+
+def _caseless(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def _decode_legacy(data: bytes, error: UnicodeDecodeError) -> str:

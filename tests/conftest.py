@@ -1,3 +1,4 @@
+import locale
 import os
 import sys
 
@@ -21,6 +22,8 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
+    if locale.getpreferredencoding(False).lower() != "utf-8":
+        raise pytest.UsageError("The tests write their samples as UTF-8. Set PYTHONUTF8=1.")
     config.addinivalue_line("markers", "posix: needs modes, links, signals or a shell")
 
 
@@ -41,6 +44,11 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
+    # Windows finds these by asking the system, whatever the home is.
+    monkeypatch.setenv("WIN_PD_OVERRIDE_APPDATA", str(folder / "Roaming"))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder / "Local"))
+    # Git for Windows converts line ends there, and Apple's names the keychain.
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("MEMVIZ_HOME", str(folder / "memviz"))
     return folder
 

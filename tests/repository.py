@@ -20,7 +20,9 @@ class Repository:
         self.memory = Memory(self.root)
 
     def git(self, *arguments):
-        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True)
+        done = subprocess.run(
+            ["git", *arguments], cwd=self.root, capture_output=True, encoding="utf-8"
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
@@ -89,7 +91,7 @@ class Repository:
 def edit(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
+    path.write_text(text.replace(old, new), encoding="utf-8", newline="")
 
 
 def files_below(folder):

@@ -5,8 +5,6 @@ Entries go through the ordinary actions and code through git, so every state is 
 
 import hashlib
 import os
-import shutil
-import stat
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
@@ -23,7 +21,8 @@ from memviz.actions.trash import delete_entries
 from memviz.actions.usage import note_read
 from memviz.actions.writing import Draft, confirm_entries, correct_entry, store_entry
 from memviz.bundled import RESOURCES
-from memviz.git.run import GitError, run_git
+from memviz.disk import delete, delete_folder
+from memviz.git.run import NOWHERE, GitError, run_git
 from memviz.model import times
 from memviz.model.entry import EntryId, Json, Trust
 from memviz.model.errors import Refusal
@@ -41,8 +40,8 @@ _PERSON = "person"
 _GIT_SETTINGS = (
     "commit.gpgSign=false",
     "core.autocrlf=false",
-    f"core.attributesFile={os.devnull}",
-    f"core.hooksPath={os.devnull}",
+    f"core.attributesFile={NOWHERE}",
+    f"core.hooksPath={NOWHERE}",
     "gc.auto=0",
     "maintenance.auto=false",
 )
@@ -84,7 +83,7 @@ def _build(root: Path) -> None:
     _empty(root)
     try:
         _Player(root).play()
-        (root / _MARK).write_text(f"{_edition()} {_fingerprint(root)}\n")
+        (root / _MARK).write_text(f"{_edition()} {_fingerprint(root)}\n", "utf-8")
     except BaseException as error:
         # Half a demo would be refused as someone's own files the next time.
         _empty(root)
@@ -94,7 +93,9 @@ def _build(root: Path) -> None:
 
 
 def _replaceable(root: Path) -> bool:
-    edition, _, fingerprint = (root / _MARK).read_text(errors="replace").strip().partition(" ")
+    edition, _, fingerprint = (
+        (root / _MARK).read_text("utf-8", errors="replace").strip().partition(" ")
+    )
     return edition != _edition() and fingerprint == _fingerprint(root)
 
 
@@ -119,14 +120,11 @@ def _digest(root: Path, paths: Iterable[Path]) -> str:
 
 
 def _empty(folder: Path) -> None:
-    # Git's objects are read-only, and Windows will not delete such files.
-    for path in folder.glob(".git/objects/*/*"):
-        path.chmod(stat.S_IRWXU)
     for path in folder.iterdir():
         if path.is_dir():
-            shutil.rmtree(path)
+            delete_folder(path)
         else:
-            path.unlink()
+            delete(path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,7 +217,7 @@ class _Player:
         for name, content in changes.items():
             path = self._root / name
             if content is None:
-                path.unlink()
+                delete(path)
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content.encode())
@@ -256,7 +254,7 @@ def _read(path: Path) -> Json:
 def _git_environment(root: Path, moment: datetime) -> dict[str, str]:
     author = {"NAME": "memviz demo", "EMAIL": "demo@example.com", "DATE": moment.isoformat()}
     return {
-        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_GLOBAL": NOWHERE,
         "GIT_CONFIG_NOSYSTEM": "1",
         # Under a hook, these are already set, and lead to the user's own repository.
         "GIT_DIR": str(root / ".git"),

@@ -14,7 +14,7 @@ from enum import StrEnum
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from memviz.disk import path_signature, signature, walk, write_atomically
+from memviz.disk import as_spelt, path_signature, signature, walk, write_atomically
 from memviz.git.checkout import Checkout, find_checkout
 from memviz.model.text import short_hash
 from memviz.store.layout import GUEST, Layout, find_layout
@@ -118,6 +118,6 @@ def _work_tree(checkout: Checkout, folder: Path) -> Checkout:
 
 def _locate(checkout: Checkout, file: Path) -> tuple[Checkout, str] | None:
     """The work tree of this repository that a file is in, and its path there."""
-    file = Path(os.path.realpath(file))
+    file = as_spelt(Path(os.path.realpath(file)))
     tree = _work_tree(checkout, file.parent)
     return (tree, tree.relative(file)) if file.is_relative_to(tree.root) else None

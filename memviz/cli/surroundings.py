@@ -34,7 +34,7 @@ def _mend_streams() -> None:
 def _hide_bundle(bundle: Path) -> None:
     """PyInstaller points these at our libraries, which would break git, ssh or a Qt editor.
 
-    This process no longer needs them: the loader has read its path, and Qt has a `qt.conf`.
+    This process no longer needs them: the loader has read its path, and Qt finds its plugins.
     """
     # An app on macOS is spread over Contents/Frameworks and Contents/Resources.
     ours = bundle.parent if bundle.parent.name == "Contents" else bundle

@@ -1,5 +1,6 @@
 """What to write so that the entries follow the files that they are imported from."""
 
+import os
 import posixpath
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -192,7 +193,7 @@ def _with_evidence(
 ) -> dict[EntryId, Entry]:
     """What a file says was written long ago. What bootstrap says is true of the code now."""
     old = [
-        (e, "" if posixpath.isabs(file) else posixpath.dirname(file)) for e, file in entries if file
+        (e, "" if os.path.isabs(file) else posixpath.dirname(file)) for e, file in entries if file
     ]
     sources = dict(
         zip((entry.id for entry, _ in old), audit(batch.look, old, progress), strict=True)

@@ -1,5 +1,6 @@
 """Finding the evidence for an entry as it is written."""
 
+import os
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
@@ -22,7 +23,7 @@ def cite(look: Look, entry: Entry) -> tuple[Source, ...]:
     """The entry's sources, then the paths that its text names, each with evidence as of now."""
     if entry.imported and (file := entry.imported.file):
         # Confirmed or corrected, its paths still start where they did in its file.
-        return audit(look, [(entry, "" if posixpath.isabs(file) else posixpath.dirname(file))])[0]
+        return audit(look, [(entry, "" if os.path.isabs(file) else posixpath.dirname(file))])[0]
     wording = Wording(*entry.text)
     given = [*dict.fromkeys(source.path for source in entry.sources if not is_named(source))]
     cited = {path: evidence_for(look, wording, path) for path in given}

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
+from memviz.disk import as_git_spells, as_spelt
 from memviz.model.errors import Refusal
 from memviz.model.limits import check_path
 
@@ -66,11 +67,16 @@ def clean_source(root: Path, source: str) -> str:
     tidy = tidy_source(source)
     if Path(tidy).is_absolute():
         # The repository itself may be reached through a symlink, such as /tmp on macOS.
-        inside = next((up for up in Path(tidy).parents if up.resolve() == root), None)
+        inside = next((up for up in Path(tidy).parents if as_spelt(up.resolve()) == root), None)
         tidy = Path(tidy).relative_to(inside).as_posix() if inside else tidy
     if locate(root, tidy) is None:
         raise Refusal(f"The source {source} is outside the repository. Cite a path inside {root}.")
-    return tidy
+    # Git, and a teammate's Linux, know a file by one spelling only.
+    path, _ = split_lines(tidy)
+    spelt = as_spelt(root / path)
+    if not spelt.is_relative_to(root):
+        return tidy
+    return as_git_spells(spelt.relative_to(root)) + tidy.removeprefix(path)
 
 
 def locate(root: Path, source: str) -> Path | None:

@@ -1,6 +1,7 @@
 """Reading the files of a checkout, and remembering what is costly to work out from them."""
 
 import codecs
+import errno
 import hashlib
 import stat
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ from memviz.model.errors import Refusal
 MAX_READ_BYTES = 5 * 1024 * 1024
 FOLDER = "folder"
 """Stands in for the hash of a source that is a folder or a glob."""
+
+# The last is what Windows says of a name that no file can have there, such as one with a `*`.
+_NO_SUCH_FILE = errno.ENOENT, errno.ENOTDIR, errno.EINVAL
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +62,9 @@ class SourceReader:
             return Reading(absence="is outside the repository")
         try:
             return Reading(self._hash(path))
-        except (FileNotFoundError, NotADirectoryError):
-            return Reading(absence="does not exist", missing=True)
         except OSError as error:
+            if error.errno in _NO_SUCH_FILE:
+                return Reading(absence="does not exist", missing=True)
             return Reading(absence=f"cannot be read ({error.strerror})")
 
     def content(self, source: str) -> bytes | None:

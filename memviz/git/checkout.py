@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from memviz.disk import as_git_spells, as_spelt
 from memviz.model.errors import Refusal
 
 _PATIENCE = 3.0
@@ -34,7 +35,7 @@ class Checkout:
     def boundaries(self) -> list[str]:
         """Empty unless the clone is shallow."""
         file = self.shallow_file()
-        return file.read_text(errors="replace").split() if file and file.is_file() else []
+        return file.read_text("utf-8", errors="replace").split() if file and file.is_file() else []
 
     def busy(self) -> bool:
         """Whether git may be in the middle of changing the files."""
@@ -47,7 +48,9 @@ class Checkout:
             time.sleep(0.05)
 
     def relative(self, path: Path) -> str:
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        """On another drive, where a linked work tree's memory may be, the path stays whole."""
+        elsewhere = path.is_absolute() and path.drive.lower() != self.root.drive.lower()
+        return as_git_spells(path if elsewhere else Path(os.path.relpath(path, self.root)))
 
 
 def find_checkout(start: Path) -> Checkout:
@@ -55,7 +58,7 @@ def find_checkout(start: Path) -> Checkout:
     if not start.is_dir():
         what = "is not a folder" if start.exists() else "does not exist"
         raise Refusal(f"{start} {what}. Give the folder of a repository.")
-    start = start.resolve()
+    start = as_spelt(start.resolve())
     folders = [start, *start.parents]
     for folder in folders:
         if (folder / ".git" / "HEAD").is_file():

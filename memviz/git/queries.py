@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,7 +11,8 @@ from memviz.git.checkout import Checkout
 from memviz.git.run import GitError, run_git
 
 _OBJECT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
-_MOST_ARGUMENTS = 200
+_MOST_CHARACTERS = 24_000
+"""Of paths in one command. Windows allows a command line 32,767."""
 
 log = logging.getLogger(__name__)
 
@@ -146,7 +147,11 @@ def tracked_files(checkout: Checkout) -> list[str]:
 def once_tracked(checkout: Checkout, paths: Collection[str]) -> set[str]:
     """The files at or below these paths that were deleted on the way to HEAD."""
     options = "--format=", "--name-only", "--no-renames", "--diff-filter=D", "-z"
-    return set(_fields(_ask(checkout, "log", "--no-show-signature", *options, "--", *paths)))
+    return {
+        path
+        for some in _in_batches(paths)
+        for path in _fields(_ask(checkout, "log", "--no-show-signature", *options, "--", *some))
+    }
 
 
 def deletions(checkout: Checkout) -> dict[str, str]:
@@ -166,8 +171,7 @@ def deletions(checkout: Checkout) -> dict[str, str]:
 def ignored(checkout: Checkout, paths: Sequence[str]) -> set[str]:
     """Those that git would ignore, whether or not they exist. A folder ends in a slash."""
     found: set[str] = set()
-    for start in range(0, len(paths), _MOST_ARGUMENTS):
-        some = (f"./{path}" for path in paths[start : start + _MOST_ARGUMENTS])
+    for some in _in_batches(f"./{path}" for path in paths):
         command = "-c", "core.quotePath=false", "check-ignore", "--no-index", "--", *some
         # This command takes paths literally anyway, and refuses to be told so.
         output = _ask(checkout, *command, env={"GIT_LITERAL_PATHSPECS": "0"}) or b""
@@ -206,6 +210,19 @@ def _ask(checkout: Checkout, *arguments: str, env: Mapping[str, str] | None = No
     except GitError as error:
         log.debug("git %s: %s", arguments[0], error)
         return None
+
+
+def _in_batches(paths: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for path in paths:
+        if batch and size + len(path) > _MOST_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+        batch.append(path)
+        size += len(path) + len('"" ')
+    if batch:
+        yield batch
 
 
 def _fields(output: bytes | None) -> list[str]:

@@ -1,8 +1,6 @@
 """A copy of another repository's default branch, with its history, for reading."""
 
 import logging
-import shutil
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from memviz.disk import delete, delete_folder, move
 from memviz.git.checkout import Checkout
 from memviz.git.remote_run import POLL_SECONDS, Patience, run_unattended
 from memviz.git.run import GitError
@@ -57,13 +56,13 @@ class RemoteCopy:
     def discard(self) -> None:
         if self._folder.is_dir():
             with self._lock("fetch"), self._lock("files"):
-                _remove(self._tree)
-                _remove(self._folder / "new")
-                (self._folder / "asked").unlink(missing_ok=True)
+                delete_folder(self._tree)
+                delete_folder(self._folder / "new")
+                delete(self._folder / "asked")
 
     def _commit(self) -> str | None:
         mark = self._tree / _WHOLE
-        return mark.read_text(errors="replace") if mark.is_file() else None
+        return mark.read_text("utf-8", errors="replace") if mark.is_file() else None
 
     def _default_branch(self) -> tuple[str, str]:
         listing = self._git(self._folder, "ls-remote", "--", self._url, "HEAD", "refs/heads/*")
@@ -82,7 +81,7 @@ class RemoteCopy:
 
     def _clone(self, branch: str, hashing: str) -> None:
         new = self._folder / "new"
-        _remove(new)
+        delete_folder(new)
         new.mkdir()
         self._git(new, "--work-tree=.", "init", "-q", "--template=", f"--object-format={hashing}")
         (new / ".git" / "info").mkdir()
@@ -91,18 +90,18 @@ class RemoteCopy:
         self._fetch(new, branch)
         self._check_out(new)
         with self._lock("files"):
-            (self._tree / _WHOLE).unlink(missing_ok=True)
-            _remove(self._tree)
-            new.rename(self._tree)
+            delete(self._tree / _WHOLE)
+            delete_folder(self._tree)
+            move(new, self._tree)
 
     def _fetch(self, tree: Path, branch: str) -> None:
         options = "-q", "--no-tags", "--no-recurse-submodules", "--update-shallow"
         self._git(tree, "fetch", *options, "--", self._url, f"+{branch}:{_FETCHED}")
 
     def _check_out(self, tree: Path) -> None:
-        (tree / _WHOLE).unlink(missing_ok=True)
+        delete(tree / _WHOLE)
         self._git(tree, "checkout", "-q", "--force", "--detach", _FETCHED)
-        (tree / _WHOLE).write_text(self._git(tree, "rev-parse", "HEAD").strip())
+        (tree / _WHOLE).write_text(self._git(tree, "rev-parse", "HEAD").strip(), "utf-8")
 
     def _git(self, folder: Path, *arguments: str) -> str:
         return run_unattended(folder, *arguments, patience=self._patience)
@@ -119,11 +118,3 @@ class RemoteCopy:
             yield
         finally:
             lock.release()
-
-
-def _remove(tree: Path) -> None:
-    if tree.exists():
-        # Git's objects are read-only, which on Windows keeps them from being deleted.
-        for file in (tree / ".git" / "objects").glob("*/*"):
-            file.chmod(stat.S_IRWXU)
-        shutil.rmtree(tree)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memviz.disk import find_program
 from memviz.git.remote_address import PROTOCOLS
-from memviz.git.run import GitError
+from memviz.git.run import NOWHERE, SETTINGS, GitError
 
 POLL_SECONDS = 0.1
 
@@ -24,9 +24,7 @@ _ENVIRONMENT = {
     "SSH_ASKPASS_REQUIRE": "never",
 }
 _SETTINGS = (
-    f"core.hooksPath={os.devnull}",
-    "core.fsmonitor=false",
-    "core.longpaths=true",
+    f"core.hooksPath={NOWHERE}",
     "credential.interactive=false",
     "gc.auto=0",
     "maintenance.auto=false",
@@ -57,7 +55,7 @@ def run_unattended(folder: Path, *arguments: str, patience: Patience) -> str:
     if not (git := find_program("git")):
         raise GitError("git is not installed, or not on the PATH")
     process = subprocess.Popen(
-        [git, *settings, "-C", str(folder), "--git-dir=.git", *arguments],
+        [git, *SETTINGS, *settings, "-C", str(folder), "--git-dir=.git", *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -4,6 +4,12 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+NOWHERE = "/dev/null"
+"""Git knows it by this name on Windows too."""
+
+# Without core.longpaths, git on Windows stops at 260 characters.
+SETTINGS = "-c", "core.fsmonitor=false", "-c", "core.longpaths=true"
+
 _ENVIRONMENT = {
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
@@ -24,7 +30,7 @@ def run_git(folder: Path, *arguments: str, env: Mapping[str, str] | None = None)
     try:
         # A new `Git` each time: threads that share GitPython's objects read each other's output.
         status, output, errors = Git(folder).execute(
-            ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments],
+            ["git", *SETTINGS, "-C", str(folder), *arguments],
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,

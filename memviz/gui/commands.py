@@ -99,7 +99,12 @@ class Commands(QObject):
             tip="Bring it back from the trash",
         )
         self.purge = make_action(
-            self, "&Purge…", self._purge, "Shift+Del", tip="Erase it and its history for good"
+            self,
+            "&Purge…",
+            self._purge,
+            "Shift+Del",
+            "Shift+Backspace",
+            tip="Erase it and its history for good",
         )
         self.link = make_action(self, "Add &Link…", self._link, "Ctrl+L", picture="link")
         self.open_file = make_action(self, "Open Its &File", self._open_file, "O", picture="file")

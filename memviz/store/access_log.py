@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from memviz.disk import write_atomically
+from memviz.disk import move, write_atomically
 from memviz.model.entry import EntryId
 from memviz.model.entry_json import take, take_each
 
@@ -67,7 +67,7 @@ def append(folder: Path, access: Access, purged: Callable[[], Set[str]] = frozen
             if path.exists() and path.stat().st_size > _ROTATE_BYTES:
                 for older, newer in pairwise(_NAMES):
                     if (folder / newer).exists():
-                        (folder / newer).replace(folder / older)
+                        move(folder / newer, folder / older)
             with path.open("a+b") as file:
                 file.seek(max(file.tell() - 1, 0))
                 torn = file.read(1) not in (b"", b"\n")
@@ -145,5 +145,5 @@ def _parse(data: bytes) -> Iterator[Access]:
                 entries=tuple(map(EntryId, take_each(fields, "entries", str))),
                 doubted=tuple(map(EntryId, take_each(fields, "doubted", str))),
             )
-        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+        except (OSError, TypeError, ValueError, OverflowError, RecursionError) as error:
             log.debug("A damaged line of the access log is passed over: %s", error)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Set
 from pathlib import Path
 from typing import TypeVar
 
-from memviz.disk import read_plain, write_atomically
+from memviz.disk import delete, read_plain, write_atomically
 from memviz.freshness.evidence import from_json
 from memviz.freshness.memo import PURGED
 from memviz.model.entry import EntryId, Json
@@ -64,9 +64,9 @@ class Erasure:
                 target = path.parent.parent / name[:2] / name if sound else path
                 if target.parent.is_symlink():
                     target = path.with_name(name)
-                write_atomically(target, b"".join(line + b"\n" for line, _ in kept))
+                write_atomically(target, b"".join(line + b"\n" for line, _ in kept), precious=True)
             if target != path:
-                path.unlink()
+                delete(path)
 
     def from_nodes(self, root: Path, files: Mapping[EntryId, str], *, only_leftovers: bool) -> None:
         """Remove stray copies of their files. Other than leftovers, those may hold new words."""
@@ -77,7 +77,7 @@ class Erasure:
                 continue
             declared = _ID_LINE.search(path.read_bytes())
             if str(path).startswith(own) or (declared and os.fsdecode(declared[1]) in self.entries):
-                path.unlink()
+                delete(path)
 
     def from_local(self, layout: Layout, purged: Collection[EntryId], cited: Set[str]) -> None:
         """Everything but the index. `cited` are the copies of sources that other entries need."""
@@ -86,12 +86,12 @@ class Erasure:
         for pattern in _CACHES:
             for path in layout.local.glob(pattern):
                 if not path.name.startswith(layout.index.name):
-                    path.unlink(missing_ok=True)
+                    delete(path)
         for path in _files([layout.local / "hooks"]):
-            path.unlink(missing_ok=True)
+            delete(path)
         for path in _files([layout.copies]):
             if path.name in self.source_hashes - cited or path.suffix == ".tmp":
-                path.unlink()
+                delete(path)
         if places := _read_json(layout.places, dict):
             kept = {entry: place for entry, place in places.items() if entry not in self.entries}
             write_atomically(layout.places, json.dumps(kept).encode())

@@ -48,10 +48,13 @@ class Identity:
             holder = "keyring"
         except keychain.KeyringSilent as silence:
             log.info("No keyring (%s), so the device key is kept in a file", silence)
-            write_atomically(self._keys / f"{name}.secret", secret.encode(), mode=0o600)
+            write_atomically(
+                self._keys / f"{name}.secret", secret.encode(), mode=0o600, precious=True
+            )
             holder = "file"
         write_atomically(self._keys / f"{name}.public", name.encode())
-        write_atomically(self._device, json.dumps({"key": name, "holder": holder}).encode())
+        device = json.dumps({"key": name, "holder": holder})
+        write_atomically(self._device, device.encode(), precious=True)
         return key
 
     def _load(self) -> Ed25519PrivateKey:

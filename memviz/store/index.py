@@ -14,6 +14,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from memviz.disk import delete
 from memviz.model.entry import EntryId
 from memviz.model.history import History
 from memviz.model.progress import Progress, silent, tracked
@@ -264,7 +265,7 @@ class Index:
 
 def discard(path: Path) -> None:
     for suffix in ("-journal", ""):
-        path.with_name(path.name + suffix).unlink(missing_ok=True)
+        delete(path.with_name(path.name + suffix))
 
 
 def _connect(path: Path) -> sqlite3.Connection:

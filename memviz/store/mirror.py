@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from functools import lru_cache
 from pathlib import Path
 
-from memviz.disk import write_atomically
+from memviz.disk import move, write_atomically
 from memviz.git import queries
 from memviz.model.entry import EntryId
 from memviz.store.config import NEW_CONFIG
@@ -68,7 +68,7 @@ class Mirror:
         for path in packs:
             target = self._root / _SET_ASIDE / path
             target.parent.mkdir(parents=True, exist_ok=True)
-            (self._root / path).replace(target)
+            move(self._root / path, target)
             self._packs.discard(path)
         return self._root / _SET_ASIDE
 

@@ -7,7 +7,7 @@ in `personal/pending/` under the personal one's name, so writing the personal on
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from memviz.disk import walk, write_atomically
+from memviz.disk import delete, walk, write_atomically
 from memviz.model.errors import Refusal
 from memviz.model.revision import Revision
 from memviz.store.layout import HISTORY, Layout
@@ -36,7 +36,7 @@ def write_packs(layout: Layout, packs: Packs) -> None:
     for other in others:
         waiting = _pending(layout) / Path(first).name
         write_atomically(waiting, pack_bytes(packs[other]))
-    write_atomically(layout.inside(layout.root / first), pack_bytes(packs[first]))
+    write_atomically(layout.inside(layout.root / first), pack_bytes(packs[first]), precious=True)
     finish_pending(layout)
 
 
@@ -48,8 +48,8 @@ def finish_pending(layout: Layout) -> None:
         happened = (layout.root / HISTORY[True] / name[:2] / name).exists()
         if happened and (revisions := read_pack(waiting).revisions):
             target = layout.inside(layout.root / pack_path(revisions, personal=False))
-            write_atomically(target, pack_bytes(revisions))
-        waiting.unlink()
+            write_atomically(target, pack_bytes(revisions), precious=True)
+        delete(waiting)
 
 
 def _pending(layout: Layout) -> Path:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from memviz.disk import write_atomically
+from memviz.disk import move, write_atomically
 from memviz.model.progress import Progress, silent, tracked
 from memviz.store.config import NEW_CONFIG, read_config
 from memviz.store.packs import pack_bytes, pack_path, read_pack
@@ -41,7 +41,9 @@ def recover(visit: Visit, progress: Progress) -> Recovery:
             if personal:
                 layout.hide("personal")
             target = pack_path(pack.revisions, personal=personal) if pack.damage else path
-            write_atomically(layout.inside(root / target), pack_bytes(pack.revisions))
+            write_atomically(
+                layout.inside(root / target), pack_bytes(pack.revisions), precious=True
+            )
             packs += 1
 
     records = visit.index.records()
@@ -61,4 +63,4 @@ def _set_aside(path: Path) -> Path:
     target = path
     while target.exists() or target.is_symlink():
         target = target.with_name(f"{target.name}.damaged")
-    return path.replace(target)
+    return move(path, target)

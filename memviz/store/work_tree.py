@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Set
 from dataclasses import replace
 
-from memviz.disk import write_atomically
+from memviz.disk import delete, move, write_atomically
 from memviz.model.entry import EntryId
 from memviz.model.errors import Problem, Remedy
 from memviz.model.progress import Progress, tracked
@@ -89,7 +89,7 @@ class WorkTree:
             if row.entry in entries:
                 path = root / row.path
                 if path.is_file() and digest_of(path.read_bytes()) == row.digest:
-                    path.unlink()
+                    delete(path)
                 self._index.drop_file(row.path)
         self.vanished -= entries
         self.unreadable = [file for file in self.unreadable if os.path.lexists(root / file.path)]
@@ -155,7 +155,7 @@ class WorkTree:
             self._index.drop_file(row.path)
         if record.deleted:
             if old:
-                old.unlink()
+                delete(old)
             return
 
         # A file keeps its name when the title changes, since an editor may have it open.
@@ -165,7 +165,7 @@ class WorkTree:
             self._layout.hide("personal")
         if old and old != target:
             target.parent.mkdir(parents=True, exist_ok=True)
-            os.replace(old, target)
+            move(old, target)
         data = render(entry, record.heads)
         write_atomically(target, data)
         self._index.set_file(

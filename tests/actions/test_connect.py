@@ -15,8 +15,6 @@ from memviz.model.errors import Refusal
 from tests.credentials import BODY, TOKEN
 from tests.repository import Repository, files_below
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs modes and symbolic links")
-
 COMMENTED = """\
 // Shared with the team
 {
@@ -201,7 +199,7 @@ def test_a_change_made_since_the_preview_is_not_overwritten(repo):
         connection.save()
 
 
-@posix
+@pytest.mark.posix
 def test_the_users_link_and_mode_are_kept_but_a_committed_link_is_not_followed(repo, home):
     target = home / "dotfiles.json"
     target.write_text("{}")

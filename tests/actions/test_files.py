@@ -25,7 +25,7 @@ def test_the_files_to_cite_leave_out_memory_and_what_git_ignores(repo):
     ("editor", "command"),
     [
         ("code", ["code", "--goto", "{}:7"]),
-        ("'my editor' -l{line} {file}", ["my editor", "-l7", "{}"]),
+        ('"my editor" -l{line} {file}', ["my editor", "-l7", "{}"]),
         ("unheard-of", ["unheard-of", "{}"]),
     ],
 )

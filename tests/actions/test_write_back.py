@@ -1,7 +1,6 @@
 import codecs
 import os
 import stat
-import sys
 from dataclasses import replace
 
 import pytest
@@ -73,7 +72,7 @@ def test_a_new_title_goes_to_the_heading(repo):
     assert path.read_text() == NOTES.replace("## Money", "## Amounts")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links and modes")
+@pytest.mark.posix
 def test_a_link_stays_a_link_and_the_mode_is_kept(repo):
     path, entry = imported(repo)
     target = path.rename(repo.root / "rules.md")

@@ -29,7 +29,7 @@ def test_a_dry_run_writes_nothing(repo, ask):
     [([sys.executable, "-c", "exit('No module')"], "No module"), (["/absent/memviz"], "absent")],
 )
 def test_a_server_that_does_not_start_is_reported(ask, monkeypatch, program, cause):
-    monkeypatch.setattr(connect_clients, "_program", lambda: program)
+    monkeypatch.setattr(connect_clients, "own_command", lambda: program)
     assert cause in ask("connect", "codex", code=1)["failure"]
 
 
@@ -42,7 +42,7 @@ def test_the_token_stays_until_it_is_rotated(ask):
     assert first == again != rotated == ask("token")["token"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="runs a POSIX shell")
+@pytest.mark.posix
 def test_the_installed_hook_runs_from_anywhere(repo, run, home):
     repo.store("Rate limits", "The interceptor swallows 429s.", "gotchas")
     run("connect", "claude-code", "--hooks")

@@ -194,6 +194,7 @@ def test_a_malformed_manifest_is_skipped_and_the_rest_is_read(repo, path, text, 
     assert "pytest" in said(repo)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("git", [True, False])
 def test_ignored_files_and_links_are_not_read(tmp_path, git):
     repo, outside = Repository(tmp_path / "r", git=git), Repository(tmp_path / "o", git=False)
@@ -204,6 +205,7 @@ def test_ignored_files_and_links_are_not_read(tmp_path, git):
     assert described(repo).notes == ()
 
 
+@pytest.mark.posix
 def test_a_tracked_folder_that_became_a_link_is_not_followed(repo, tmp_path):
     repo.commit({"lib/x.py": ""})
     (repo.root / "lib").rename(tmp_path / "moved")

@@ -157,6 +157,7 @@ def test_an_entry_in_doubt_is_marked_and_is_no_rule(repo, linked, format):
     assert "Money" not in text if format is Format.RULES else "BROKEN" in text
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_rules_leave_every_other_byte(repo, linked, encoding):
     own = f"# Café\r\n\r\n```\r\n{BEGIN}\r\n{END}\r\n```\nNo line end"

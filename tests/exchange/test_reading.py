@@ -98,12 +98,14 @@ def test_instructions_are_split_into_statements_with_their_lines(repo):
     ]
 
 
+@pytest.mark.posix
 def test_twins_and_copies_are_read_once(repo):
     (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
     notes, skipped = read(repo, {"AGENTS.md": "Use tabs.\n", "GEMINI.md": "Use tabs.\n"})
     assert ([note.content for note in notes], skipped) == (["Use tabs."], [])
 
 
+@pytest.mark.posix
 def test_includes_stay_within_what_git_sees(repo, tmp_path):
     (tmp_path / "outside.md").write_text("Outside.")
     (repo.root / "GEMINI.md").symlink_to(tmp_path / "outside.md")

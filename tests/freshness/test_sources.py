@@ -121,6 +121,7 @@ def test_a_source_that_never_existed_is_broken_from_the_start(repo):
     assert (served.freshness, served.note) == ("broken", "Its source typo.py does not exist.")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("source", [".env", "private/deep/keys.txt", "link"])
 def test_an_ignored_file_is_judged_but_never_copied_or_shown(repo, source):
     repo.commit({".gitignore": ".env\nprivate/\n"})
@@ -149,6 +150,7 @@ def test_paths_are_stored_relative_to_the_repository(repo):
     assert (served.entry.paths, served.freshness) == (("README.md", "src/a.py:3", "src"), "fresh")
 
 
+@pytest.mark.posix
 def test_a_link_out_of_the_repository_is_not_read(repo, entry, tmp_path):
     (tmp_path / "outside.py").write_text(CODE)
     (repo.root / "pay.py").unlink()

@@ -174,6 +174,7 @@ def test_new_rules_start_afresh(tmp_path, monkeypatch):
     assert pairs(ENTRIES, tmp_path) == PAIRS
 
 
+@pytest.mark.posix
 def test_a_symbolic_link_is_not_written_through(tmp_path):
     target, folder = tmp_path / "precious", tmp_path / "local"
     target.touch()

@@ -4,7 +4,6 @@ import json
 import logging
 import signal
 import subprocess
-import sys
 import threading
 from functools import partial
 
@@ -187,7 +186,7 @@ async def test_a_write_in_progress_outlives_the_stop(repo, serve, token, monkeyp
     assert [served.entry.title for served in repo.view().entries.values()] == ["Late"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+@pytest.mark.posix
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=lambda one: one.name)
 def test_a_signal_ends_serve_cleanly(repo, ending):
     command = [*MEMVIZ, "serve", "--port", "0", "--json"]

@@ -16,7 +16,7 @@ SECRET_SERVICE = all(map(shutil.which, ("dbus-run-session", "gnome-keyring-daemo
 REQUIRED = sys.platform == "linux" and "CI" in os.environ
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+@pytest.mark.posix
 def test_with_no_keyring_it_is_in_an_owner_only_file(repo, home):
     token = EndpointSettings(repo.root).token()
     (holder,) = (name for name, data in files_below(home).items() if token.encode() in data)

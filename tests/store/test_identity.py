@@ -1,6 +1,5 @@
 import json
 import stat
-import sys
 import threading
 
 import keyring
@@ -66,7 +65,7 @@ def test_the_secret_goes_to_the_keyring_and_no_file(ring, tmp_path):
     assert (key_of(tmp_path), holder(tmp_path)) == (name, "keyring")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+@pytest.mark.posix
 def test_with_no_keyring_the_secret_is_in_an_owner_only_file(tmp_path):
     name = key_of(tmp_path)
     assert stat.S_IMODE((tmp_path / f"keys/{name}.secret").stat().st_mode) == 0o600

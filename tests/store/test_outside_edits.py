@@ -313,6 +313,7 @@ def test_mending_a_damaged_file_merges_with_what_happened_meanwhile(repo, entry)
     assert repo.get(entry).entry.text == ("Releasing", "Just ship.")
 
 
+@pytest.mark.posix
 def test_a_symlinked_file_is_not_followed(repo, entry, tmp_path):
     (tmp_path / "secret.md").write_text("Not memory.")
     (repo.root / ".memory/nodes/link.md").symlink_to(tmp_path / "secret.md")

@@ -79,6 +79,7 @@ def test_an_index_that_cannot_be_opened_does_not_stop_reading(repo, entry):
         repo.store("Later", "Text.")
 
 
+@pytest.mark.posix
 def test_a_store_that_links_out_of_the_repository_is_refused(repo, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     repo.write({".memory/config.toml": "format = 1\n"})
@@ -94,6 +95,7 @@ def test_a_file_in_place_of_the_folder_is_refused(repo):
         repo.view()
 
 
+@pytest.mark.posix
 def test_nothing_is_tidied_away_through_a_link(repo, entry):
     (repo.root / ".memory/personal").mkdir()
     (repo.root / ".memory/personal/pending").symlink_to("../history")

@@ -1,7 +1,6 @@
 """Each error code, a sync that is killed or cancelled, rolling back, and what is logged."""
 
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import pytest
 
 from memviz.actions.sync import SyncOptions, past_runs, run_sync, sync_state, undo_last_sync
 from memviz.actions.sync_reports import metrics_report
+from memviz.disk import delete_folder
 from memviz.model import times
 from memviz.model.errors import Refusal
 from memviz.model.progress import Cancelled
@@ -83,7 +83,7 @@ def test_another_origins_history_tells_what_was_removed(synced, company):
 
 
 def test_a_folder_with_no_history_asks_before_anything_is_deleted(synced, company):
-    shutil.rmtree(company.root / ".git")
+    delete_folder(company.root / ".git")
     company.write(CHANGES)
     sync(synced)
     (company.root / QUEUE).unlink()
@@ -209,7 +209,7 @@ run_sync(Memory(Path(sys.argv[1])), SyncOptions())
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no SIGKILL")
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("at", "happened"),
     [

@@ -300,6 +300,7 @@ def test_talk_of_what_is_forbidden_is_no_contradiction(repo):
     assert repo.view().conflicts == ()
 
 
+@pytest.mark.posix
 def test_a_record_with_a_secret_or_a_link_that_leads_out_fails_alone(repo, tmp_path):
     (tmp_path / "outside.md").write_text("# Private\n\nNot for agents.\n")
     repo.commit({**RECORDS, **adr(3, "Deploys", f"Sign in with {TOKEN} always.")})

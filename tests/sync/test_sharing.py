@@ -217,6 +217,7 @@ def test_a_secret_in_any_part_of_a_constraint_fails_every_time(synced):
     assert [run(synced).line for _ in range(2)] == ["1 failed"] * 2
 
 
+@pytest.mark.posix
 def test_a_link_to_an_ignored_file_is_not_read(synced):
     synced.commit({".gitignore": "private.md\n", "private.md": "# Salaries\n\nThey must rise.\n"})
     (synced.root / "docs/adr/0005-link.md").symlink_to("../../private.md")

@@ -161,7 +161,7 @@ def test_leaving_the_dialog_stops_its_test(user):
 
 def test_a_silent_server_holds_up_neither_lookups_nor_the_endpoint(serving, monkeypatch):
     silent = [sys.executable, "-c", "import sys; sys.stdin.read()"]
-    monkeypatch.setattr("memviz.actions.connect_clients._program", lambda: silent)
+    monkeypatch.setattr("memviz.actions.connect_clients.own_command", lambda: silent)
     user = serving()
     endpoint, looked = user.window.endpoint, []
     user.menu("Agents", "Connect an Agent")

@@ -3,13 +3,12 @@
 import hashlib
 import json
 import os
-import shutil
 import stat
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from memviz.disk import read_plain, write_atomically
+from memviz.disk import delete_folder, move, read_plain, write_atomically
 from memviz.exchange.exporting.folder import GRAPH, NODES
 from memviz.exchange.exporting.formats import MANIFEST, Format, format_of
 from memviz.model.errors import Refusal
@@ -50,13 +49,13 @@ def save_folder(path: Path, files: Mapping[str, bytes]) -> None:
         for name in NODES, GRAPH, MANIFEST:
             for old, new in (path / name, stage / f"old-{name}"), (stage / name, path / name):
                 if os.path.lexists(old):
-                    moves.append((old.rename(new), old))
+                    moves.append((move(old, new), old))
     except OSError:
         for new, old in reversed(moves):
-            new.rename(old)
-        shutil.rmtree(stage)
+            move(new, old)
+        delete_folder(stage)
         raise
-    shutil.rmtree(stage)
+    delete_folder(stage)
 
 
 def _in_folder(path: Path) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from memviz.disk import read_plain, write_atomically
+from memviz.disk import delete, read_plain, write_atomically
 from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
 from memviz.model.revision import RevisionId
@@ -112,7 +112,7 @@ class Files:
             checkpoints, state = [], State()
         if checkpoint := next((one for one in checkpoints if one.is_of(change)), None):
             state = replace(checkpoint.state, counters=state.counters)
-            self._checkpoint.unlink()
+            delete(self._checkpoint)
         self.save(replace(state, undone_at=now))
 
     def note(self, run: Run) -> None:
