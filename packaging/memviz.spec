@@ -71,6 +71,13 @@ def is_used(name, source, kind):
     return not (LINUX and kind == "BINARY" and comes_from_host(Path(source)))
 
 
+def slim(files):
+    return [
+        (name, str(slimmed(Path(source))) if kind in ("BINARY", "EXTENSION") else source, kind)
+        for name, source, kind in files
+    ]
+
+
 def windows_version(filename):
     from packaging.version import Version
     from PyInstaller.utils.win32 import versioninfo as info
@@ -116,13 +123,13 @@ datas = [file for file in found.datas if is_used(*file)]
 write_notices([*found.pure, *binaries])
 datas.append((str(Path("memviz/resources", NOTICES.name)), str(NOTICES), "DATA"))
 
+archive = PYZ(found.pure)
 if LINUX:
-    binaries = [(name, str(slimmed(Path(source))), kind) for name, source, kind in binaries]
+    binaries, archive.dependencies = slim(binaries), slim(archive.dependencies)
     # This hook loads Qt at every start, which an agent's hook has no time for and a server may
     # have no libraries for. Qt lies as it does in its wheel, and finds its plugins unaided.
     found.scripts = [script for script in found.scripts if script[0] != "pyi_rth_pyside6"]
 
-archive = PYZ(found.pure)
 # A windowed program has standard streams on macOS. On Windows it has none, and MCP needs them.
 executables = [executable("memviz", console=not MACOS)]
 if WINDOWS:

@@ -118,11 +118,12 @@ class User:
 
 
 def _git_alone(folder: Path) -> Path:
-    """git, in a folder that holds no Python."""
+    """git and what its hooks call, in a folder that holds no Python."""
     git = shutil.which("git")
     expect(git, "git on the PATH", git)
     if sys.platform == "win32":
         return Path(git)
     folder.mkdir()
-    (folder / "git").symlink_to(git)
+    for program in "git", "sh", "grep":
+        (folder / program).symlink_to(shutil.which(program))
     return folder / "git"

@@ -20,6 +20,9 @@ ICON_SIZES = 16, 24, 32, 48, 64, 128, 256, 512
 METAINFO = "app.memviz.memviz.metainfo.xml"
 # Qt does without a plugin that it cannot load, and this one only matters where GTK is installed.
 OPTIONAL = "libqgtk3.so"
+# These packages record no version for each symbol, so dpkg-shlibdeps would ask for the builder's
+# own and shut out Ubuntu 22.04. Qt uses only their oldest functions.
+ANY_VERSION = "libX11-xcb 1 libx11-xcb1", "libzstd 1 libzstd1 (>= 1.4)"
 
 
 def package(bundle: Path, version: str, dist: Path) -> list[Path]:
@@ -98,6 +101,7 @@ def _needed_packages(program: Path) -> str:
     private = {f"-l{binary.parent}" for binary in binaries if binary.name.startswith("lib")}
     # dpkg-shlibdeps expects to run in a source package. It fails on a library that is missing.
     _write(STAGE / "debian/control", "Source: memviz\n\nPackage: memviz\nArchitecture: any\n")
+    _write(STAGE / "debian/shlibs.local", "".join(f"{line}\n" for line in ANY_VERSION))
     found = _run("dpkg-shlibdeps", "-O", "--warnings=0", *private, *binaries)
     return found.removeprefix("shlibs:Depends=")
 
