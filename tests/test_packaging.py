@@ -159,7 +159,8 @@ def test_what_is_missing_is_installed_where_possible(machine, user):
 @needs_shell
 def test_the_programs_that_ci_needs_are_installed(machine):
     machine.program("id", "echo 0")
-    machine.program("dbus-run-session", "")
+    for present in "appstreamcli", "dbus-run-session", "desktop-file-validate":
+        machine.program(present, "")
     machine.recorder("apt-get")
 
     done = machine.run("system-packages", sys.executable, ROOT / ".ci/packages.txt")
