@@ -77,6 +77,10 @@ jobs:
           python -m pip install -c constraints.txt hatchling editables
           python -m pip install -c constraints.txt --no-build-isolation --editable '.[dev]'
       - run: python -m pytest
+        env:
+          PYTHONUTF8: "1"
+          # Off screen on Windows, Qt finds no fonts unaided.
+          QT_QPA_FONTDIR: ${{ runner.os == 'Windows' && 'C:/Windows/Fonts' || '' }}
 
   build:
     name: Build (${{ matrix.runner }})
