@@ -146,6 +146,7 @@ if MACOS:
         info_plist={
             "CFBundleVersion": __version__,
             "LSApplicationCategoryType": "public.app-category.developer-tools",
+            "LSMinimumSystemVersion": "14.0",
             "NSHighResolutionCapable": True,
             "NSHumanReadableCopyright": COPYRIGHT,
             "NSPrincipalClass": "NSApplication",

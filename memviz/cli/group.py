@@ -119,7 +119,8 @@ def run() -> None:
     terminal.addFilter(lambda record: record.name != log.name)
     logging.basicConfig(format="%(message)s", handlers=[terminal, ErrorLog()])
     try:
-        cli(prog_name="memviz")
+        # On Windows, click would expand * and ~ in an entry's text as if it named files.
+        cli(prog_name="memviz", windows_expand_args=False)
     except (Refusal, OSError) as error:
         _fail(redact(describe(error)) if isinstance(error, OSError) else str(error), status=2)
     except Exception as error:

@@ -1,18 +1,18 @@
 """Starting the window, or taking its picture."""
 
 import gc
-import os
 import signal
 import sys
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from memviz import __version__
 from memviz.gui.crashes import Crashes
+from memviz.gui.offscreen import draw_offscreen
 from memviz.gui.preferences import Preferences
 from memviz.gui.session import Page
 from memviz.gui.theme import theme
@@ -40,8 +40,7 @@ def run(start: Start) -> None:
 
 
 def take_screenshot(start: Start, target: Path) -> None:
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    qInstallMessageHandler(_unless_offscreen_chatter)
+    draw_offscreen()
     _application()
     window = open_window(start, Preferences(remember=False))
     window.resize(FULL_SIZE)
@@ -91,11 +90,6 @@ def _collect() -> None:
     ]
     if due:
         gc.collect(due[-1])
-
-
-def _unless_offscreen_chatter(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
-    if not text.startswith("This plugin does not support"):
-        print(text, file=sys.stderr)
 
 
 def _settled(window: Window) -> bool:

@@ -259,11 +259,8 @@ def test_the_diff_shows_no_value_of_another_server(repo, client, before):
     connection = connect(repo, client)
     (file,) = connection.files
     shown = "\n".join(line.text for hunk in file.hunks for line in hunk.lines)
-    assert ("private" in shown, BODY in shown, connection.launch.command in shown) == (
-        False,
-        False,
-        True,
-    )
+    command = json.dumps(connection.launch.command)[1:-1]
+    assert ("private" in shown, BODY in shown, command in shown) == (False, False, True)
     saved = file.path.read_text(encoding="utf-8")
     assert ("private" in saved, "[hidden]" in saved) == (True, False)
 

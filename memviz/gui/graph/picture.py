@@ -1,6 +1,5 @@
 """The graph as a PNG or SVG file: the whole of it, whatever the window shows."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -27,6 +26,7 @@ from memviz.gui.graph.places import Place
 from memviz.gui.graph.strokes import paint_links, polygon, tint
 from memviz.gui.importing.naming import short_title
 from memviz.gui.marks import fill_of, paint_mark, shape_of
+from memviz.gui.offscreen import draw_offscreen
 from memviz.gui.saved_places import load_places
 from memviz.gui.theme import theme
 from memviz.model.entry import EntryId
@@ -84,7 +84,7 @@ def draw(export: Export, scene: Scene) -> Export:
 
 def draw_without_window(memory: Memory, export: Export) -> Export:
     if not QApplication.instance():
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        draw_offscreen()
         QApplication([])
         theme().choose("light")
     return draw(export, arrange(export, load_places(memory), Links.ALL))
