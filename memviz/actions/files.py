@@ -63,7 +63,13 @@ def open_in_editor(memory: Memory, source: str, line: int | None = None) -> None
     command = _editor(str(read_values(memory.user_settings).get("editor", "")))
     for name in ("{line}", "{file}"):
         command = [word.replace(name, values[name]) for word in command]
-    program = find_program(command[0]) or command[0]
+    program = find_program(command[0])
+    # Left to find it, Windows would look in the current folder, which may be a stranger's clone.
+    if not program and sys.platform == "win32":
+        raise Refusal(
+            f"The editor “{command[0]}” did not start: it was not found. Choose one in Settings."
+        )
+    program = program or command[0]
     # Windows hands a batch file's arguments to cmd, which would run a part of the file's name.
     if program.lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"]', str(path)):
         raise Refusal(

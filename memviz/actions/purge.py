@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memviz.actions.memory import Memory, look_up
+from memviz.disk import describe
 from memviz.git import queries
 from memviz.model.entry import EntryId
 from memviz.model.errors import Problem, Refusal
@@ -39,9 +40,13 @@ def purge_entries(memory: Memory, ids: Sequence[str]) -> Purge:
         return plan, visit.purges.problem
 
     done, shortfall = memory.store.visit(purge)
-    forget_errors()
-    if shortfall:
-        raise Refusal(f"The purge is not finished. {shortfall.message}")
+    faults = [shortfall.message] if shortfall else []
+    try:
+        forget_errors()
+    except OSError as error:
+        faults.append(f"Delete the error log, which may quote the text ({describe(error)}).")
+    if faults:
+        raise Refusal(" ".join(["The purge is not finished.", *faults]))
     return done
 
 

@@ -41,7 +41,8 @@ def open_window(invocation: Invocation, folder: Path | None, **options: Any) -> 
     """Open the window on a repository."""
     _check_display(options["screenshot"])
     chosen = Invocation(invocation.folder / (folder or ""))
-    return _show(chosen, resume=not folder and _from_a_menu(chosen), **options)
+    aimed = folder or options["select"] or options["screenshot"]
+    return _show(chosen, resume=not aimed and _from_a_menu(chosen), **options)
 
 
 @command("demo")
@@ -74,11 +75,11 @@ def _check_display(screenshot: Path | None) -> None:
 
 def _from_a_menu(invocation: Invocation) -> bool:
     """A desktop starts its programs in one of a few folders, and none of them is a project."""
-    root = invocation.memory.root
-    usual = Path.home(), Path(root.anchor), Path(sys.executable).parent
+    root, here = invocation.memory.root, Path.cwd().resolve()
+    usual = Path.home(), Path(here.anchor), Path(sys.executable).parent
     return (
         invocation.folder == Path()
-        and any(root == folder.resolve() for folder in usual)
+        and any(here == folder.resolve() for folder in usual)
         and not (root / MEMORY).is_dir()
     )
 
@@ -102,7 +103,7 @@ def _show(
             "sudo apt-get install libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0"
         ) from error
 
-    folder = None if resume and not select else memory.root
+    folder = None if resume else memory.root
     start = app.Start(folder, view=view, select=selected, theme=theme, serve=not screenshot)
     if not screenshot or not state:
         app.run(start)

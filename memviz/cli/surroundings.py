@@ -58,6 +58,8 @@ def _lengthen_path() -> None:
     """The Finder, and the agents that it starts, know nothing of the shell's PATH."""
     usual: list[str] = []
     if sys.platform == "darwin":
+        # With no PATH the system looks in its default folders, and with only ours it would not.
+        os.environ.setdefault("PATH", os.defpath)
         usual = [os.path.expanduser(folder) for folder in _MAC_FOLDERS]
     elif sys.platform == "win32":
         usual = [os.path.expandvars(folder) for folder in _WINDOWS_FOLDERS]

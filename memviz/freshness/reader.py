@@ -4,6 +4,7 @@ import codecs
 import errno
 import hashlib
 import stat
+import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,9 +19,6 @@ from memviz.model.errors import Refusal
 MAX_READ_BYTES = 5 * 1024 * 1024
 FOLDER = "folder"
 """Stands in for the hash of a source that is a folder or a glob."""
-
-# The last is what Windows says of a name that no file can have there, such as one with a `*`.
-_NO_SUCH_FILE = errno.ENOENT, errno.ENOTDIR, errno.EINVAL
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +61,9 @@ class SourceReader:
         try:
             return Reading(self._hash(path))
         except OSError as error:
-            if error.errno in _NO_SUCH_FILE:
+            # Windows says this of a name that no file can have there, such as one with a `*`.
+            impossible = sys.platform == "win32" and error.errno == errno.EINVAL
+            if impossible or error.errno in (errno.ENOENT, errno.ENOTDIR):
                 return Reading(absence="does not exist", missing=True)
             return Reading(absence=f"cannot be read ({error.strerror})")
 

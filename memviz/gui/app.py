@@ -11,7 +11,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from memviz import __version__
-from memviz.gui.crashes import Crashes
+from memviz.gui.crashes import Crashes, show_failed_start
 from memviz.gui.offscreen import draw_offscreen
 from memviz.gui.preferences import Preferences
 from memviz.gui.session import Page
@@ -33,9 +33,14 @@ class Start:
 
 def run(start: Start) -> None:
     application = _application()
-    window = open_window(start, Preferences())
-    signal.signal(signal.SIGINT, lambda *_: window.close())
-    with closing(Crashes(window)):
+    with closing(Crashes()) as crashes:
+        try:
+            window = open_window(start, Preferences())
+        except Exception:
+            show_failed_start()
+            raise
+        crashes.show_over(window)
+        signal.signal(signal.SIGINT, lambda *_: window.close())
         application.exec()
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from memviz import __version__
+from memviz.disk import delete
 from memviz.model.secrets import redact
 from memviz.store.home import home
 
@@ -24,7 +25,7 @@ def error_log() -> Path:
 def forget_errors() -> None:
     """An error's message may quote whatever text was in hand."""
     for file in error_log().parent.glob(f"{error_log().name}*"):
-        file.unlink(missing_ok=True)
+        delete(file)
 
 
 class Details(logging.Formatter):
@@ -51,15 +52,20 @@ class ErrorLog(RotatingFileHandler):
         )
         self.setLevel(logging.ERROR)
         self.setFormatter(Details())
+        self._last = ""
 
     def emit(self, record: logging.LogRecord) -> None:
         folder = Path(self.baseFilename).parent
         try:
+            # An error at every repaint would otherwise rotate away the one that led to it.
+            previous, self._last = self._last, logging.Formatter().format(record)
+            if previous == self._last and Path(self.baseFilename).exists():
+                return
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(folder / "lock", timeout=_PATIENCE):
                 super().emit(record)
                 if self.stream:
                     self.stream.close()
                     self.stream = None
-        except OSError:
+        except Exception:  # noqa: BLE001 - as in every handler, logging must not fail its caller
             self.handleError(record)

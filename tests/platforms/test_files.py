@@ -15,6 +15,7 @@ from memviz import disk
 from memviz.actions import files
 from memviz.actions.settings import set_setting
 from memviz.freshness.paths import clean_source
+from memviz.freshness.reader import SourceReader
 from memviz.git import queries
 from memviz.model.errors import Refusal
 from memviz.store.entry_file import file_name
@@ -144,9 +145,29 @@ def test_a_program_is_never_taken_from_the_current_folder(repo, windows, monkeyp
     assert disk.find_program("code") == str(repo.root / "bin/code.cmd")
 
 
+def test_windows_is_not_left_to_find_a_missing_editor(repo, monkeypatch):
+    repo.write({"a.py": ""})
+    set_setting(repo.memory, "editor", "absent-editor")
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(Refusal, match="did not start: it was not found"):
+        files.open_in_editor(repo.memory, "a.py")
+
+
+@pytest.mark.parametrize(("system", "missing"), [("win32", True), ("linux", False)])
+def test_only_on_windows_does_an_invalid_name_mean_no_file(repo, monkeypatch, system, missing):
+    def refuse(*arguments):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(SourceReader, "_hash", refuse)
+    reader = repo.memory.reader
+    monkeypatch.setattr(sys, "platform", system)
+    assert reader.read("a.py").missing is missing
+
+
 def test_a_batch_file_is_given_no_name_that_cmd_would_run(repo):
-    repo.write({"a&b.py": ""})
-    set_setting(repo.memory, "editor", "absent-editor.cmd")
+    repo.write({"a&b.py": "", "editor.cmd": ""})
+    (repo.root / "editor.cmd").chmod(0o755)
+    set_setting(repo.memory, "editor", f'"{repo.root / "editor.cmd"}"')
     with pytest.raises(Refusal, match="is a batch file"):
         files.open_in_editor(repo.memory, "a&b.py")
 

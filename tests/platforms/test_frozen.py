@@ -70,6 +70,14 @@ def test_the_finders_short_path_gains_the_usual_folders(monkeypatch, tmp_path, b
     assert os.environ["PATH"] == after.format(tmp_path)
 
 
+def test_no_path_at_all_keeps_the_systems_folders(monkeypatch, tmp_path):
+    monkeypatch.setattr(surroundings, "_MAC_FOLDERS", (str(tmp_path),))
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.delenv("PATH")
+    surroundings.settle()
+    assert os.get_exec_path() == [str(tmp_path), "/bin", "/usr/bin"]
+
+
 @pytest.mark.parametrize("target", ["memviz", "another"])
 def test_the_packages_link_is_named_only_if_it_leads_here(freeze, monkeypatch, tmp_path, target):
     link, program = tmp_path / "link", tmp_path / "memviz"

@@ -4,7 +4,10 @@ import logging
 import subprocess
 import sys
 
+import pytest
+
 from memviz.actions.purge import purge_entries
+from memviz.model.errors import Refusal
 from memviz.store.error_log import MOST_BYTES, ErrorLog, error_log
 from tests.credentials import TOKEN
 
@@ -41,6 +44,15 @@ def test_it_rotates_and_keeps_the_newest():
     assert "error 13:" in error_log().read_text(encoding="utf-8")
 
 
+def test_an_error_that_repeats_does_not_push_out_its_cause():
+    logger = logging.Logger("scratch")
+    logger.addHandler(ErrorLog())
+    logger.error("The cause")
+    for _ in range(14):
+        logger.error("many words " * (MOST_BYTES // 30))
+    assert "The cause" in error_log().read_text(encoding="utf-8")
+
+
 def test_a_warning_makes_no_file():
     write("Only slow", logging.WARNING)
     assert not error_log().parent.exists()
@@ -58,3 +70,10 @@ def test_a_purge_deletes_it(repo):
     write("KeyError: 'Amounts are cents.'")
     purge_entries(repo.memory, [entry])
     assert not error_log().exists()
+
+
+def test_a_purge_that_cannot_delete_it_says_so(repo):
+    entry = repo.add("Money", "Amounts are cents.")
+    error_log().mkdir(parents=True)
+    with pytest.raises(Refusal, match=r"not finished\. Delete the error log.*errors\.log"):
+        purge_entries(repo.memory, [entry])
