@@ -1,8 +1,8 @@
 """What the window shows in place of a page: with no repository open, or no memory in it."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QWidget
 
 from memviz.actions.connect_clients import CLIENTS
 from memviz.gui.importing.control import Importing
@@ -47,23 +47,40 @@ class Welcome(QFrame):
         session.opened.connect(self._ticks.reset)
         self._update()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not self.window().focusWidget():
+            self.setFocus()
+
+    def focusNextPrevChild(self, forward: bool, /) -> bool:
+        # Buttons that were made after the window stand last in its tab order.
+        if forward and self.window().focusWidget() is self:
+            for each in self.findChildren(QPushButton):
+                if each.isVisible() and each.isEnabled():
+                    each.setFocus(Qt.FocusReason.TabFocusReason)
+                    return True
+        return super().focusNextPrevChild(forward)
+
     def _update(self) -> None:
         session = self._session
         state = session.folder, session.ready, session.failure, len(session.proposed)
+        focused = self.window().focusWidget()
+        had_focus = focused is self or self.isAncestorOf(focused)
         self._slot.fill(state, self._build)
+        # A button that goes hands the focus to whatever is next in the window.
+        if had_focus and (focused is self or not focused.isVisibleTo(self)):
+            self.setFocus()
 
     def _build(self) -> QWidget:
         session, name = self._session, self._session.folder.name
         choose = button("Open another repository…", self._choose.trigger)
         if session.blank:
+            first = button("Open a repository…", self._choose.trigger, look="primary")
             return self._page(
                 "Welcome to memviz",
                 "See what your coding agents believe about a repository, and put it right.",
-                row(
-                    button("Open a repository…", self._choose.trigger, look="primary"),
-                    button("Try the demo", self._demo.trigger),
-                    None,
-                ),
+                row(first, button("Try the demo", self._demo.trigger), None),
+                focus=first,
             )
         if session.proposed:
             review = button("Review", lambda: session.turn_to(Page.REVIEW), look="primary")
@@ -71,6 +88,7 @@ class Welcome(QFrame):
                 f"Agents have proposed {count_entries(len(session.proposed))}",
                 "Nothing is remembered until you accept it.",
                 row(review, None),
+                focus=review,
             )
         if session.ready:
             return self._page(
@@ -91,13 +109,16 @@ class Welcome(QFrame):
         if session.failure:
             again = button("Try again", lambda: session.open(session.folder), look="primary")
             return self._page(
-                f"{name} could not be opened", session.failure, row(again, choose, None)
+                f"{name} could not be opened",
+                session.failure,
+                row(again, choose, None),
+                focus=again,
             )
         return self._page(
             f"Opening {name}…", "Reading its memory and checking it against the code."
         )
 
-    def _page(self, headline: str, text: str, *more: Part) -> QWidget:
+    def _page(self, headline: str, text: str, *more: Part, focus: QWidget | None = None) -> QWidget:
         logo = QLabel()
         logo.setPixmap(icon("memviz").pixmap(QSize(48, 48), self.devicePixelRatioF()))
         body = label(text, tone="dim", wrap=True)
@@ -105,7 +126,12 @@ class Welcome(QFrame):
         logo.setAlignment(Qt.AlignmentFlag.AlignTop)
         head = row(logo, column(title(headline, 1.6), body, spacing=4), spacing=16)
         head.setStretch(1, 1)
-        return box(column(head, *more, spacing=16))
+        page = box(column(head, *more, spacing=16))
+        for each in page.findChildren(QPushButton):
+            # Outside a dialog, this only lets Return press the button that has the focus.
+            each.setAutoDefault(True)
+        self.setFocusProxy(focus)  # type: ignore[arg-type]  # None clears it.
+        return page
 
     def _how_to_connect(self) -> QWidget:
         connect = self.window().findChild(QAction, "connect_agent")
