@@ -1,7 +1,7 @@
 """What memviz is, which version, and whose work it carries."""
 
 from PySide6.QtCore import qVersion
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from memviz import __version__
 from memviz.bundled import RESOURCES
@@ -18,6 +18,8 @@ class AboutDialog(Dialog):
         super().__init__("About memviz", parent, width=60)
         self._notices = ""
         self._licences = button("Third-party licences", self._show_notices)
+        self._licences.setAutoDefault(True)
+        close = _close_button(self)
         self.headline.setText(f"memviz {__version__}")
         self.arrange(
             label(
@@ -29,9 +31,10 @@ class AboutDialog(Dialog):
                 tone="dim",
                 wrap=True,
             ),
-            buttons=row(self._licences, None, button("Close", self.accept)),
+            buttons=row(self._licences, None, close),
         )
         self._licences.hide()
+        close.setFocus()
         job = lookups.start(Job("Reading the licences", lambda _: _read_notices(), self._offer))
         self.finished.connect(job.cancel)
 
@@ -40,12 +43,18 @@ class AboutDialog(Dialog):
         self._licences.setVisible(bool(notices))
 
     def _show_notices(self) -> None:
-        dialog = Dialog("Third-party licences", self.parentWidget() or self, width=110)
+        dialog = Dialog("Third-party licences", self.parentWidget() or self, width=132)
         sheet = text_sheet("Licences", self._notices)
-        dialog.arrange(sheet, buttons=row(None, button("Close", dialog.accept)))
+        dialog.arrange(sheet, buttons=row(None, _close_button(dialog)))
         dialog.keep_room_for(sheet, lines=36)
         self.accept()
         dialog.open()
+
+
+def _close_button(dialog: Dialog) -> QPushButton:
+    close = button("Close", dialog.accept)
+    close.setDefault(True)
+    return close
 
 
 def _read_notices() -> str:

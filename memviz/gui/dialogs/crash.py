@@ -1,5 +1,6 @@
 """Tells of an unexpected error, with details to copy."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from memviz.gui.dialogs.base import Dialog
@@ -14,6 +15,9 @@ class CrashDialog(Dialog):
         self._copy = button("Copy details", self._copy_details)
         close = button("Carry on", self.accept, look="primary")
         close.setDefault(True)
+        self._copy.setAutoDefault(True)
+        where = label(f"Also written to {error_log()}", tone="dim", wrap=True)
+        where.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.arrange(
             label(
                 "memviz met an error that it did not expect, so the last step may not have "
@@ -21,7 +25,7 @@ class CrashDialog(Dialog):
                 wrap=True,
             ),
             self._details,
-            label(f"Also written to {error_log()}", tone="dim", wrap=True),
+            where,
             buttons=row(self._copy, None, close),
         )
         self.keep_room_for(self._details, lines=28)
