@@ -36,7 +36,7 @@ def package(bundle: Path, version: str, dist: Path) -> list[Path]:
 def _tarball(bundle: Path, version: str, dist: Path) -> Path:
     tree = STAGE / f"memviz-{version}"
     shutil.copytree(bundle, tree, symlinks=True)
-    for file in ROOT / "LICENSE", NOTICES, LOGO, HERE / "memviz.desktop":
+    for file in ROOT / "LICENSE", NOTICES, LOGO, HERE / "memviz.desktop", HERE / "README.txt":
         _place(file, tree / file.name)
     _set_modes(tree)
     target = dist / f"memviz-{version}-linux-{platform.machine()}.tar.gz"
