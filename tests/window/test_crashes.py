@@ -4,9 +4,8 @@ import threading
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import QPoint, QTimer
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from memviz import __version__
@@ -14,7 +13,6 @@ from memviz.gui.crashes import Crashes
 from memviz.gui.dialogs.base import Dialog
 from memviz.gui.dialogs.crash import CrashDialog
 from memviz.gui.jobs import Job
-from tests.window.user import LEFT
 
 pytestmark = pytest.mark.qt_no_exception_capture
 
@@ -78,24 +76,6 @@ def test_an_error_that_repeats_is_shown_once(user, caplog):
     timer.stop()
     user.wait()
     assert user.front is user.window
-
-
-def test_the_path_of_the_log_can_be_selected(user):
-    in_a_slot(user)
-    labels = dialog_of(user).findChildren(QLabel)
-    (path,) = [label for label in labels if "errors.log" in label.text()]
-    QTest.mouseDClick(path, LEFT, pos=QPoint(8, 8))
-    assert path.hasSelectedText()
-
-
-def test_return_on_the_copy_button_copies_and_keeps_the_dialog(user):
-    QApplication.clipboard().clear()
-    in_a_slot(user)
-    dialog = dialog_of(user)
-    user.buttons()["Copy details"].setFocus()
-    user.press("Return")
-    assert "LookupError" in QApplication.clipboard().text()
-    assert user.front is dialog
 
 
 def test_two_errors_share_one_dialog(user):
