@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.repository import Repository
+from tests.team import Hub
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
@@ -58,3 +59,8 @@ def repo(tmp_path, home):
     repository = Repository(tmp_path / "shop café")
     repository.commit({"README.md": "# Shop\n"}, "Start")
     return repository
+
+
+@pytest.fixture
+def hub(repo):
+    return Hub(repo)

@@ -89,6 +89,7 @@ class Memory:
         self.reader = SourceReader(self.checkout)
         self.identity = Identity(home())
         self.store = Store(self.reader, self.identity, clock)
+        self.team = self.store.team
         self._accesses = AccessReader()
         self.search = SearchIndex()
         self._detector = Detector(self.search)
@@ -108,7 +109,7 @@ class Memory:
     def view(self, progress: Progress = silent) -> View:
         """Catch up with the disk, and judge every entry against the files as they are now."""
         contents = self.store.read(progress)
-        judge, keys = self.judge(contents.config), self.identity.accepted_keys()
+        judge, keys = self.judge(contents.config), self.store.accepted_keys()
         conflicts = self.conflicts(contents.records, progress)
         involving = defaultdict(list)
         for conflict in conflicts:
@@ -151,7 +152,7 @@ class Memory:
             entries=entries,
             trash=trash,
             conflicts=tuple(conflicts),
-            problems=contents.problems,
+            problems=(*contents.problems, *self.team.problems()),
             proposed=proposed,
             reviewable=entries | proposed,
         )

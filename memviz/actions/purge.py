@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memviz.actions.memory import Memory, look_up
+    forget_fetched(memory)
 from memviz.disk import describe
 from memviz.git import queries
+from memviz.git.depot import BRANCH
 from memviz.model.entry import EntryId
 from memviz.model.errors import Problem, Refusal
 from memviz.model.revision import Action
@@ -40,6 +42,7 @@ def purge_entries(memory: Memory, ids: Sequence[str]) -> Purge:
         return plan, visit.purges.problem
 
     done, shortfall = memory.store.visit(purge)
+    forget_fetched(memory)
     faults = [shortfall.message] if shortfall else []
     try:
         forget_errors()
@@ -71,6 +74,13 @@ def _remains(memory: Memory, visit: Visit, entries: Sequence[EntryId]) -> Iterat
         yield (
             "Git's commits still hold it, as do other clones. "
             "Only rewriting the repository's history takes it out of those."
+        )
+    shared = any(pack.startswith(HISTORY[False]) for one in entries for pack in index.packs_of(one))
+    if shared and is_shared(memory):
+        yield (
+            f"If it was synced, the git history of the branch {BRANCH} on the team's remotes still "
+            "holds it. The next sync purges it for your teammates. Then delete that branch on each "
+            "remote, and a sync remakes it without."
         )
     revisions = [revision for entry in entries for revision in index.history(entry).revisions]
     origins = {str(r.fields.get("origin")) for r in revisions if r.action == Action.IMPORT}

@@ -27,6 +27,12 @@ class Setup:
 def init_store(memory: Memory, *, committed: bool | None = None) -> Setup:
     """Create the store if need be. `committed` chooses whether it travels with the code."""
 
+    if committed and (remotes := memory.team.read().remotes):
+        raise Refusal(
+            "This memory is shared by team sync, and cannot be committed with the code too. "
+            f"To switch, first run memviz remote remove {next(iter(remotes))}."
+        )
+
     def set_up(visit: Visit) -> Setup:
         layout = visit.layout
         if committed is None or committed == visit.config.committed:

@@ -18,7 +18,9 @@ from memviz.cli import (
     launch,
     origins,
     reading,
+    remotes,
     sync,
+    team,
     upkeep,
     writing,
 )
@@ -107,6 +109,8 @@ for module in (
     exporting,
     sync,
     origins,
+    remotes,
+    team,
     agents,
     upkeep,
 ):

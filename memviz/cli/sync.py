@@ -59,13 +59,17 @@ def sync(
     """Keep a pointer in memory to each decision record. Exits with 1 if anything failed."""
     from memviz.actions.sync import run_sync
     from memviz.actions.sync_reports import sync_report
+    from memviz.actions.team_reports import team_run_report
+    from memviz.actions.team_sync import sync_team
+    from memviz.sync.team.run import TeamOptions
 
     if undo or history:
         if (undo and history) or any(choices.values()):
             raise Refusal("--undo and --history each go alone. Leave the other options out.")
         return _undo(invocation) if undo else _history(invocation)
     if only == "team":
-        raise Refusal("This memviz syncs with decision records only. Use --only knowledge.")
+        team = sync_team(invocation.memory, TeamOptions(dry_run=choices["dry_run"]))
+        return Result({"knowledge": None, "team": team_run_report(team)}, [team.line], team.failed)
     # Git waits for its hook, and must not wait for the network.
     leisure = trigger != Trigger.EVENT
     options = SyncOptions(trigger=Trigger(trigger), fetch=leisure, patient=leisure, **choices)

@@ -20,6 +20,14 @@ class Checkout:
     main: "Checkout | None" = None
     """The main work tree, if this is a linked one."""
 
+    @property
+    def top(self) -> Path:
+        """The same for all the work trees of a repository, a bare one included."""
+        if self.main:
+            return self.main.root
+        linked = self.git_dir and (self.git_dir / "commondir").is_file()
+        return self.git_dir.parent.parent if self.git_dir and linked else self.root
+
     def branch(self) -> str | None:
         """The branch's name, or a short commit id when HEAD is detached."""
         head = _first_line(self.git_dir / "HEAD") if self.git_dir else None

@@ -40,6 +40,13 @@ class Status:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Settings:
+    effective: Mapping[str, str]
+    own: Sequence[tuple[str, str]]
+    """Those in the repository's own files, in order."""
+
+
 def trouble(checkout: Checkout) -> str | None:
     """Why git cannot be used in this repository, if it cannot."""
     if checkout.git_dir:
@@ -53,6 +60,24 @@ def trouble(checkout: Checkout) -> str | None:
 def user_name(checkout: Checkout) -> str | None:
     output = _ask(checkout, "config", "user.name")
     return output.decode(errors="replace").strip() if output else None
+
+
+def settings(checkout: Checkout) -> Settings:
+    fields = _fields(_ask(checkout, "config", "--list", "--show-scope", "-z"))
+    found = [
+        (scope, key, value if separator else "true")
+        for scope, setting in zip(fields[::2], fields[1::2], strict=False)
+        for key, separator, value in [setting.partition("\n")]
+    ]
+    own = [(key, value) for scope, key, value in found if scope in ("local", "worktree")]
+    return Settings({key: value for _, key, value in found}, own)
+
+
+def refs_named(checkout: Checkout, branch: str) -> set[str]:
+    """The local branch of this name, and each remote's."""
+    patterns = f"refs/heads/{branch}", f"refs/remotes/*/{branch}"
+    listing = _ask(checkout, "for-each-ref", "--format=%(refname)", *patterns)
+    return set(os.fsdecode(listing or b"").split())
 
 
 def status(checkout: Checkout, paths: Collection[str]) -> Status | None:

@@ -49,6 +49,15 @@ def check_url(url: str) -> None:
         raise Refusal(f"“{url}” is not a git URL, such as git@example.com:team/handbook.git.")
 
 
+def without_password(url: str) -> str:
+    """A token may stand where the user's name does, too."""
+    parts = re.fullmatch(r"(\w+://)([^/]*)@(.*)", url, re.DOTALL)
+    if not parts:
+        return url
+    user = parts[2].partition(":")[0]
+    return parts[1] + ("" if find_secret(user) or not user else f"{user}@") + parts[3]
+
+
 def repository_name(location: str) -> str:
     """The same however a repository is reached. Of one on this machine, only the last part."""
     parts = urlsplit(_with_scheme(location) if is_url(location) else "file:")

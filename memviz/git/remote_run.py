@@ -5,9 +5,11 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from memviz.disk import find_program
 from memviz.git.remote_address import PROTOCOLS
@@ -20,6 +22,7 @@ _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS),
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
+    "LANGUAGE": "en",  # Some refusals are told apart by their words.
     "GCM_INTERACTIVE": "never",
     "SSH_ASKPASS_REQUIRE": "never",
 }
@@ -31,7 +34,20 @@ _SETTINGS = (
     "submodule.recurse=false",
 )
 # Inside a git hook these name the user's own repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE")
+_INHERITED = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+)
+
+
+class GitRefused(GitError):
+    def __init__(self, command: str, output: str, errors: str) -> None:
+        super().__init__(_cause(errors) or f"git {command} failed")
+        self.said = f"{errors}\n{output}"
 
 
 class Patience:
@@ -48,31 +64,66 @@ class Patience:
 
 
 def run_unattended(folder: Path, *arguments: str, patience: Patience) -> str:
+    return run_plumbing(folder, *arguments, patience=patience).decode(errors="replace")
+
+
+def run_plumbing(
+    folder: Path,
+    *arguments: str,
+    patience: Patience,
+    given: bytes = b"",
+    settings: Sequence[tuple[str, str]] = (),
+) -> bytes:
     """Run git in `folder`, never in a repository above it. Raises `TimeoutError`."""
     patience.check()
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    fixed = [word for setting in _SETTINGS for word in ("-c", setting)]
     if not (git := find_program("git")):
         raise GitError("git is not installed, or not on the PATH")
-    process = subprocess.Popen(
-        [git, *SETTINGS, *settings, "-C", str(folder), "--git-dir=.git", *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=environment | _ENVIRONMENT,
-        # With no terminal ssh cannot prompt, and git's children can be stopped along with it.
-        start_new_session=True,
-        creationflags=_NO_WINDOW,
-    )
-    with process:
+    with (
+        _as_input(given, folder) as stdin,
+        subprocess.Popen(
+            [git, *SETTINGS, *fixed, "-C", str(folder), "--git-dir=.git", *arguments],
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=_environment(settings),
+            # With no terminal ssh cannot prompt, and git's children can be stopped along with it.
+            start_new_session=True,
+            creationflags=_NO_WINDOW,
+        ) as process,
+    ):
         try:
             output, errors = _wait(process, patience)
         except BaseException:
             _stop(process)
             raise
     if process.returncode:
-        raise GitError(_cause(errors.decode(errors="replace")) or f"git {arguments[0]} failed")
-    return output.decode(errors="replace")
+        said = (text.decode(errors="replace") for text in (output, errors))
+        raise GitRefused(arguments[0], *said)
+    return output
+
+
+def _environment(settings: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """The settings may hold a token, and anyone can read a command line."""
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    inherited = environment.get("GIT_CONFIG_COUNT", "")
+    for number, (key, value) in enumerate(settings, int(inherited) if inherited.isdigit() else 0):
+        environment[f"GIT_CONFIG_KEY_{number}"] = key
+        environment[f"GIT_CONFIG_VALUE_{number}"] = value
+        environment["GIT_CONFIG_COUNT"] = str(number + 1)
+    return environment | _ENVIRONMENT
+
+
+@contextmanager
+def _as_input(given: bytes, folder: Path) -> Iterator[IO[bytes] | int]:
+    """A file, since `communicate` stops writing to a pipe after its first timeout."""
+    if not given:
+        yield subprocess.DEVNULL
+        return
+    with TemporaryFile(dir=folder) as file:
+        file.write(given)
+        file.seek(0)
+        yield file
 
 
 def _wait(process: subprocess.Popen[bytes], patience: Patience) -> tuple[bytes, bytes]:

@@ -20,6 +20,11 @@ def public_name(key: Ed25519PrivateKey) -> str:
     return key.public_key().public_bytes_raw().hex()
 
 
+def fingerprint(key: str) -> str:
+    """Enough of a key to compare aloud: 96 bits."""
+    return " ".join(key[start : start + 4] for start in range(0, 24, 4))
+
+
 def sign(fields: Json, key: Ed25519PrivateKey) -> Revision:
     body = {**fields, "key": public_name(key)}
     message = canonical(body)

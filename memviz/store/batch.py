@@ -168,6 +168,16 @@ class Batch:
         personal = entry.personal or self._became_personal(entry, revision.parents)
         self.revisions[personal].append(revision)
 
+    def receive(self, revision: Revision) -> None:
+        """Take in a teammate's verified revision, of any kind, where it will be relayed from."""
+        entry = revision.entry_id
+        if self._index.holds(revision.id) or (entry in self.purged and revision.kind != Kind.PURGE):
+            return
+        if revision.entry and entry not in self.records and entry not in self._latest:
+            self._make_room()
+        self._latest[entry] = max(self._latest.get(entry, 0), revision.lamport)
+        self.revisions[False].append(revision)
+
     def purge(self, entry: EntryId) -> Revision:
         """Have the entry erased once this is written, and refused from then on."""
         if self.actor.kind != ActorKind.HUMAN:

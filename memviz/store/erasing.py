@@ -51,22 +51,26 @@ class Erasure:
     def from_packs(self, root: Path, dispensable: Set[str] = frozenset()) -> None:
         """Repack what lies below a store or a mirror. A `dispensable` pack is dropped whole."""
         for path in _files(root / folder for folder in (*HISTORY.values(), PENDING)):
-            lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
-            parsed = [(line, _parse(line)) for line in lines if line.strip()]
-            kept = [(line, fields) for line, fields in parsed if not self._owns(line, fields)]
-            if len(kept) == len(parsed):
+            data = path.read_bytes()
+            if (kept := self.from_pack(data)) is None:
                 continue
             target = None
             if kept and path.relative_to(root).as_posix() not in dispensable:
                 # A damaged pack keeps its name, and with that its damage stays in sight.
-                sound = path.name == _file_name(fields for _, fields in parsed)
-                name = _file_name(fields for _, fields in kept)
+                name = _file_name(kept)
+                sound = path.name == _file_name(data)
                 target = path.parent.parent / name[:2] / name if sound else path
                 if target.parent.is_symlink():
                     target = path.with_name(name)
-                write_atomically(target, b"".join(line + b"\n" for line, _ in kept), precious=True)
+                write_atomically(target, kept, precious=True)
             if target != path:
                 delete(path)
+
+    def from_pack(self, data: bytes) -> bytes | None:
+        """What is left of a pack, or None if it holds nothing of theirs."""
+        lines = _lines(data)
+        kept = [line + b"\n" for line in lines if not self._owns(line, _parse(line))]
+        return b"".join(kept) if len(kept) < len(lines) else None
 
     def from_nodes(self, root: Path, files: Mapping[EntryId, str], *, only_leftovers: bool) -> None:
         """Remove stray copies of their files. Other than leftovers, those may hold new words."""
@@ -128,8 +132,12 @@ def _parse(line: bytes) -> Json:
     return fields if isinstance(fields, dict) else {}
 
 
-def _file_name(lines: Iterable[Json]) -> str:
-    return f"{pack_name(str(fields.get('id')) for fields in lines)}.jsonl"
+def _lines(pack: bytes) -> list[bytes]:
+    return [line for line in pack.removeprefix(codecs.BOM_UTF8).splitlines() if line.strip()]
+
+
+def _file_name(pack: bytes) -> str:
+    return f"{pack_name(str(_parse(line).get('id')) for line in _lines(pack))}.jsonl"
 
 
 def _as_stored(key: str, text: str) -> bytes:

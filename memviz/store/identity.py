@@ -6,6 +6,7 @@ name, so the keyring is not asked until there is something to sign.
 
 import json
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -21,16 +22,23 @@ log = logging.getLogger(__name__)
 
 class Identity:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._device = folder / "device.json"
         self._keys = folder / "keys"
         self._key: Ed25519PrivateKey | None = None
 
-    def accepted_keys(self) -> frozenset[str]:
-        """The keys whose confirmations count: every one that this device has had."""
+    def own_keys(self) -> frozenset[str]:
+        """Every key that this device has had."""
         return frozenset(path.stem for path in self._keys.glob("*.public"))
 
     def exists(self) -> bool:
         return self._device.exists()
+
+    def public_key(self) -> str:
+        """The keyring is asked only if the key has yet to be made, or its name is unreadable."""
+        with suppress(OSError, KeyError, TypeError, ValueError):
+            return str(json.loads(self._device.read_bytes())["key"])
+        return public_name(self.signing_key())
 
     def signing_key(self) -> Ed25519PrivateKey:
         """The device's key, which is made on first use and never replaced."""

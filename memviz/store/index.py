@@ -19,13 +19,13 @@ from memviz.model.entry import EntryId
 from memviz.model.history import History
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record, derive_record
-from memviz.model.revision import Heads, Kind, Revision
+from memviz.model.revision import Heads, Kind, Revision, RevisionId
 from memviz.model.secret_formats import FORMATS
 from memviz.model.text import short_hash
 from memviz.store.record_json import dump_record, load_record
 from memviz.store.secrets import secret_in_revision
 
-VERSION = 8
+VERSION = 9
 
 _SCREEN = short_hash([form.pattern for form in FORMATS])
 """When a new kind of secret becomes known, history is read again."""
@@ -34,9 +34,11 @@ _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE packs (path BLOB PRIMARY KEY, signature TEXT, damage TEXT) WITHOUT ROWID;
 CREATE TABLE revisions (
-    pack BLOB, entry TEXT, lamport INTEGER, purged_by TEXT, secret TEXT, json TEXT
+    pack BLOB, id TEXT, entry TEXT, key TEXT, lamport INTEGER, purged_by TEXT, secret TEXT,
+    json TEXT
 );
 CREATE INDEX revisions_by_pack ON revisions (pack);
+CREATE INDEX revisions_by_id ON revisions (id);
 CREATE INDEX revisions_by_entry ON revisions (entry);
 CREATE INDEX revisions_by_lamport ON revisions (lamport);
 CREATE INDEX purges ON revisions (entry, purged_by) WHERE purged_by IS NOT NULL;
@@ -134,10 +136,10 @@ class Index:
         self._db.execute("INSERT INTO packs VALUES (?, ?, ?)", (key, signature, damage))
         for revision in revisions:
             purged_by = revision.key if revision.kind == Kind.PURGE else None
-            row = key, revision.entry_id, revision.lamport, purged_by, secret_in_revision(revision)
+            row = key, revision.id, revision.entry_id, revision.key, revision.lamport, purged_by
             self._db.execute(
-                "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?)",
-                (*row, json.dumps(revision.fields)),
+                "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (*row, secret_in_revision(revision), json.dumps(revision.fields)),
             )
             self._outdated.add(revision.entry_id)
 
@@ -151,6 +153,21 @@ class Index:
     def history(self, entry: EntryId) -> History:
         rows = self._db.execute("SELECT json FROM revisions WHERE entry = ?", (entry,))
         return History(map(_load_revision, rows))
+
+    def holds(self, revision: RevisionId) -> bool:
+        return bool(self.revisions([revision]))
+
+    def revisions(self, ids: Iterable[RevisionId]) -> list[Revision]:
+        """Those that are here, oldest first."""
+        query = "SELECT json FROM revisions WHERE id = ? LIMIT 1"
+        rows = (row for one in ids for row in self._db.execute(query, (one,)))
+        return sorted(map(_load_revision, rows), key=lambda revision: revision.order)
+
+    def inventory(self, folder: str) -> dict[RevisionId, tuple[EntryId, str]]:
+        """Each revision in the packs below a folder, with its entry and its key."""
+        query = "SELECT id, entry, key FROM revisions WHERE pack > ? AND pack < ?"
+        bounds = os.fsencode(f"{folder}/"), os.fsencode(f"{folder}0")  # 0 follows the slash.
+        return {one: (entry, key) for one, entry, key in self._db.execute(query, bounds)}
 
     def packs_of(self, entry: EntryId) -> set[str]:
         rows = self._db.execute("SELECT pack FROM revisions WHERE entry = ?", (entry,))

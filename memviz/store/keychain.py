@@ -33,6 +33,12 @@ def set_secret(name: str, secret: str) -> None:
         raise KeyringSilent("it did not keep what it was given")
 
 
+def delete_secret(name: str) -> None:
+    import keyring
+
+    _within_deadline(lambda: keyring.delete_password(SERVICE, name))
+
+
 def _within_deadline(call: Callable[[], T]) -> T:
     _find_session_bus()
     answer: Future[T] = Future()

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from memviz.disk import read_plain, signature, walk
 from memviz.model.errors import Refusal
-from memviz.model.revision import Revision
+from memviz.model.revision import Revision, RevisionId
 from memviz.model.signing import canonical, verify
 from memviz.store.layout import HISTORY
 
 _NAME = re.compile("[0-9a-f]{32}")
+_CLAIMED_ID = re.compile(rb'"id": *"([0-9a-f]{96})"')
 _MAX_PACK_BYTES = 2**31
 
 
@@ -22,7 +23,13 @@ _MAX_PACK_BYTES = 2**31
 class Pack:
     revisions: tuple[Revision, ...]
     """Only those that verify."""
-    damage: str | None = None
+    faults: tuple[str, ...] = ()
+    claimed: tuple[RevisionId, ...] = ()
+    """The ids that its rejected lines give."""
+
+    @property
+    def damage(self) -> str | None:
+        return self.faults[0] if self.faults else None
 
 
 def pack_path(revisions: Sequence[Revision], *, personal: bool) -> str:
@@ -46,26 +53,28 @@ def list_packs(root: Path) -> dict[str, str]:
 
 def read_pack(path: Path) -> Pack:
     try:
-        lines = read_plain(path, _MAX_PACK_BYTES).removeprefix(codecs.BOM_UTF8).splitlines()
+        return parse_pack(read_plain(path, _MAX_PACK_BYTES), path.stem)
     except Refusal as refusal:
-        return Pack((), str(refusal))
-    revisions, faults = [], []
-    for number, line in enumerate(lines, 1):
+        return Pack((), (str(refusal),))
+
+
+def parse_pack(data: bytes, name: str = "") -> Pack:
+    """With the file's `name`, lines that were removed or added are noticed too."""
+    revisions, faults, claimed = [], [], []
+    for number, line in enumerate(data.removeprefix(codecs.BOM_UTF8).splitlines(), 1):
         if not line.strip():
             continue
         try:
             revisions.append(verify(json.loads(line)))
+            continue
         except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
             faults.append(f"Line {number} is not valid JSON.")
         except (ValueError, OverflowError) as error:
             faults.append(f"Line {number} was rejected: {error}.")
-    if (
-        not faults
-        and _NAME.fullmatch(path.stem)
-        and path.stem != pack_name(r.id for r in revisions)
-    ):
+        claimed += [RevisionId(found.decode()) for found in _CLAIMED_ID.findall(line)[:1]]
+    if not faults and _NAME.fullmatch(name) and name != pack_name(r.id for r in revisions):
         faults.append("Lines were removed from it or added to it.")
-    return Pack(tuple(revisions), faults[0] if faults else None)
+    return Pack(tuple(revisions), tuple(faults), tuple(claimed))
 
 
 def pack_name(ids: Iterable[str]) -> str:

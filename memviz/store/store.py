@@ -21,13 +21,15 @@ from memviz.model.entry import EntryId
 from memviz.model.errors import Problem, Refusal
 from memviz.model.history import History
 from memviz.model.progress import Progress, silent
-from memviz.model.revision import Actor, Revision
+from memviz.model.revision import Actor, Revision, RevisionId
 from memviz.store.batch import Batch, Change
 from memviz.store.config import NEW_CONFIG, Config, read_config
 from memviz.store.foreign import list_foreign
+from memviz.store.holdings import Holdings
 from memviz.store.identity import Identity
 from memviz.store.index import Index, IndexDamaged, discard
 from memviz.store.layout import Layout, find_layout
+from memviz.store.team import TeamFile
 from memviz.store.visit import Contents, Visit
 
 T = TypeVar("T")
@@ -50,6 +52,7 @@ class Store:
         self._reader = reader
         self._identity = identity
         self._clock = clock
+        self.team = TeamFile(identity.folder, reader.checkout)
         self._turn = threading.Lock()
         self._index = Index()
         self._scratch: Index | None = None
@@ -71,6 +74,21 @@ class Store:
 
     def latest(self, limit: int) -> list[Revision]:
         return self._look(lambda visit: visit.index.latest(limit))[0]
+
+    def holdings(self, progress: Progress = silent) -> Holdings:
+        holdings, hindrance = self._look(Visit.holdings, progress)
+        if hindrance:
+            # What was only found in memory is signed by a key that nobody knows.
+            raise Unwritable(hindrance)
+        return holdings
+
+    def revisions(self, ids: Iterable[RevisionId]) -> list[Revision]:
+        """Those that are here, oldest first, as of the last `read`."""
+        return self._look(lambda visit: visit.index.revisions(ids), catch_up=False)[0]
+
+    def accepted_keys(self) -> frozenset[str]:
+        """Those whose confirmations, votes and purges count: this device's and its teammates'."""
+        return self._identity.own_keys().union(self.team.teammates())
 
     def note_access(self, entries: Iterable[EntryId]) -> None:
         """Remember that these were served to an agent. This writes no revision."""
@@ -136,7 +154,7 @@ class Store:
             index,
             reader=self._reader,
             key=self._key if on_disk else None,
-            accepted=self._identity.accepted_keys,
+            accepted=self.accepted_keys,
             now=self._clock(),
         )
 

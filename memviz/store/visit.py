@@ -29,8 +29,9 @@ from memviz.model.text import count
 from memviz.store.batch import Batch, Change
 from memviz.store.config import Config, write_value
 from memviz.store.foreign import copy_foreign
+from memviz.store.holdings import Holdings
 from memviz.store.index import Index, Use
-from memviz.store.layout import Layout
+from memviz.store.layout import HISTORY, Layout
 from memviz.store.mirror import Mirror
 from memviz.store.pack_writing import Packs, as_packs, finish_pending, write_packs
 from memviz.store.packs import list_packs, read_pack
@@ -180,6 +181,17 @@ class Visit:
             files=self._files(),
             accessed=self.index.accessed(),
             problems=tuple(problems),
+        )
+
+    def holdings(self) -> Holdings:
+        records, shared = self.index.records(), self.index.inventory(HISTORY[False])
+        return Holdings(
+            ids=shared.keys() | self.index.inventory(HISTORY[True]).keys(),
+            shared=shared,
+            records=records,
+            personal={entry for entry, record in records.items() if record.entry.personal},
+            purged=self.purges.entries,
+            tainted=self.index.secrets().keys(),
         )
 
     def _files(self) -> dict[EntryId, str]:

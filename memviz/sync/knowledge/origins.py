@@ -74,7 +74,7 @@ def specify(
         raise Refusal(f"{folder} is not a folder. Give a folder or a git URL.")
     elif (folder / "HEAD").is_file() and (folder / "objects").is_dir():
         location = folder.as_uri()  # A bare repository has no files to read until it is cloned.
-    elif checkout.root.is_relative_to(folder) or _top(find_checkout(folder)) == _top(checkout):
+    elif checkout.root.is_relative_to(folder) or find_checkout(folder).top == checkout.top:
         raise Refusal(
             f"{folder} is part of this repository, or holds it. "
             "For more of this repository's folders, use the setting sync.folders."
@@ -173,7 +173,7 @@ def _folder_key(folder: Path) -> str:
         source = os.fsdecode(run_git(checkout.root, "config", "remote.origin.url")).strip()
         name = repository_name(source)
     except (GitError, ValueError):
-        name = _top(checkout).name.casefold()
+        name = checkout.top.name.casefold()
     return name if folder == checkout.root else f"{name}/{checkout.relative(folder)}"
 
 
@@ -199,15 +199,7 @@ def check_origins(specs: Sequence[OriginSpec]) -> None:
 
 
 def _list_file(checkout: Checkout) -> Path:
-    return home() / "origins" / f"{_digest(str(_top(checkout)))}.json"
-
-
-def _top(checkout: Checkout) -> Path:
-    """The same for all the work trees of a repository, a bare one included."""
-    if checkout.main:
-        return checkout.main.root
-    linked = checkout.git_dir and (checkout.git_dir / "commondir").is_file()
-    return checkout.git_dir.parent.parent if checkout.git_dir and linked else checkout.root
+    return home() / "origins" / f"{_digest(str(checkout.top))}.json"
 
 
 def _digest(text: str) -> str:

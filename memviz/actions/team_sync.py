@@ -1,0 +1,98 @@
+"""Exchanging revisions with the team."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from random import Random, SystemRandom
+
+from memviz.actions.memory import Memory
+from memviz.model.errors import Refusal
+from memviz.model.progress import Progress, silent
+from memviz.store.config import read_config
+from memviz.store.team import Team
+from memviz.sync.team.gossip import Unreachable
+from memviz.sync.team.post import Post
+from memviz.sync.team.remote import Remote, Setting
+from memviz.sync.team.replica import Local
+from memviz.sync.team.round import run_round
+from memviz.sync.team.run import TeamOptions, TeamRun
+
+
+def is_shared(memory: Memory) -> bool:
+    return bool(memory.team.read().remotes)
+
+
+def check_shareable(memory: Memory) -> None:
+    if read_config(memory.store.layout().config).committed:
+        raise Refusal(
+            "This memory is committed with the code, so it travels with git's own branches and "
+            "cannot use team sync too. To switch, run memviz init --no-commit."
+        )
+
+
+def sync_team(
+    memory: Memory,
+    options: TeamOptions,
+    progress: Progress = silent,
+    chance: Random | None = None,
+) -> TeamRun:
+    """What fails with a remote is in the result. Cancelling keeps what has been taken in."""
+    check_shareable(memory)
+    team = memory.team.read()
+    if not team.remotes:
+        raise Refusal("There is no remote to sync with. Add one: memviz remote add NAME URL.")
+    for name in options.remotes:
+        check_remote(team, name)
+    if options.thorough and memory.store.layout().exists():
+        memory.store.visit(lambda visit: visit.verify(progress), progress)
+    with _setting(memory, team, options, progress) as setting:
+        return run_round(setting, chance or SystemRandom())
+
+
+def take_in_fetched(memory: Memory, progress: Progress = silent) -> int:
+    """Take in what accepted keys have waiting, with no network. Returns how many revisions."""
+    team = memory.team.read()
+    if not team.remotes:
+        return 0
+    taken = 0
+    with _setting(memory, team, TeamOptions(), progress) as setting:
+        for remote in (Remote(name, setting) for name in team.remotes):
+            try:
+                remote.pull(setting.ledger.ids(remote.url) - setting.local.held())
+            except Unreachable:
+                continue  # What was fetched is gone, and the next sync fetches it again.
+            taken += len(remote.received)
+    return taken
+
+
+def forget_fetched(memory: Memory) -> None:
+    post = Post(memory.checkout, memory.team)
+    if post.folder.is_dir():
+        with post.turn(silent):
+            post.depot.clear()
+
+
+def check_remote(team: Team, name: str) -> None:
+    if name not in team.remotes:
+        known = f"The remotes are: {', '.join(team.remotes)}." if team.remotes else "There is none."
+        raise Refusal(f"There is no remote named “{name[:100]}”. {known}")
+
+
+@contextmanager
+def _setting(
+    memory: Memory, team: Team, options: TeamOptions, progress: Progress
+) -> Iterator[Setting]:
+    post = Post(memory.checkout, memory.team)
+    with post.turn(progress) as ledger:
+        yield Setting(
+            local=Local(memory.store, progress),
+            team=team,
+            accepted=memory.store.accepted_keys(),
+            identity=memory.identity,
+            name=cache(lambda: memory.person().name),
+            ledger=ledger,
+            depot=post.depot,
+            options=options,
+            clock=memory.clock,
+            progress=progress,
+        )
