@@ -2,20 +2,27 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache
 from random import Random, SystemRandom
 
 from memviz.actions.memory import Memory
+from memviz.git.depot import Address
+from memviz.git.remote_run import Patience
+from memviz.git.run import GitError
 from memviz.model.errors import Refusal
 from memviz.model.progress import Progress, silent
 from memviz.store.config import read_config
 from memviz.store.team import Team
-from memviz.sync.team.gossip import Unreachable
+from memviz.store.tokens import read_token
+from memviz.sync.team.gossip import Unreachable, pick_peers
 from memviz.sync.team.post import Post
 from memviz.sync.team.remote import Remote, Setting
 from memviz.sync.team.replica import Local
 from memviz.sync.team.round import run_round
 from memviz.sync.team.run import TeamOptions, TeamRun
+
+_POLL_PATIENCE = 30
 
 
 def is_shared(memory: Memory) -> bool:
@@ -46,7 +53,33 @@ def sync_team(
     if options.thorough and memory.store.layout().exists():
         memory.store.visit(lambda visit: visit.verify(progress), progress)
     with _setting(memory, team, options, progress) as setting:
-        return run_round(setting, chance or SystemRandom())
+        run = run_round(setting, chance or SystemRandom())
+        if options.thorough and not (run.failed or run.dry_run):
+            setting.ledger.note_check_in(run.time)
+    return run
+
+
+def moved_remotes(memory: Memory, progress: Progress = silent) -> tuple[str, ...]:
+    """Of three at random, those that have changed since they were seen, or cannot be asked."""
+    post, remotes = Post(memory.checkout, memory.team), memory.team.read().remotes
+    patience = Patience(_POLL_PATIENCE, lambda: progress("Looking for news", 0, 0))
+    moved = []
+    for name in pick_peers(list(remotes), SystemRandom()):
+        url = remotes[name]
+        try:
+            tip = post.depot.tip(Address(url, read_token(url)), patience)
+        except (GitError, OSError, Refusal):
+            moved.append(name)  # The sync that follows says why.
+            continue
+        with post.ledger() as ledger:
+            if tip != ledger.sighting(url).tip:
+                moved.append(name)
+    return tuple(moved)
+
+
+def last_check_in(memory: Memory) -> datetime | None:
+    with Post(memory.checkout, memory.team).ledger() as ledger:
+        return ledger.last_check_in()
 
 
 def take_in_fetched(memory: Memory, progress: Progress = silent) -> int:

@@ -14,9 +14,10 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from memviz.disk import delete, delete_folder, legible, move
+from memviz.disk import delete, delete_folder, legible, move, path_signature
 from memviz.git.checkout import Checkout
 from memviz.git.queries import Settings, settings
+from memviz.git.remote_address import is_url
 from memviz.git.remote_run import GitRefused, Patience, run_plumbing
 from memviz.git.run import GitError, run_git
 
@@ -105,6 +106,12 @@ class Depot:
             raise
         return self._resolve(ref, patience)
 
+    def tip(self, address: Address, patience: Patience) -> str | None:
+        """The remote branch's commit, without fetching it."""
+        listing = self._remote(address, "ls-remote", "--", address.url, _REF, patience=patience)
+        rows = (line.split() for line in listing.decode(errors="replace").splitlines())
+        return next((row[0] for row in rows if row[1:] == [_REF]), None)
+
     def files(self, commit: str, patience: Patience) -> list[File]:
         listing = self._local("ls-tree", "-r", "-l", "-z", commit, patience=patience)
         rows = (line.decode(errors="replace").split(maxsplit=4) for line in listing.split(b"\0"))
@@ -179,12 +186,12 @@ class Depot:
         except GitRefused as error:
             raise DepotDamaged(str(error)) from error
 
-    def _remote(self, address: Address, *arguments: str, patience: Patience) -> None:
+    def _remote(self, address: Address, *arguments: str, patience: Patience) -> bytes:
         more = [pair for pair in self._users_config.own if _TRANSPORT.fullmatch(pair[0])]
         if address.token:
             more.append((f"http.{address.url}.extraHeader", _authorization(address)))
         try:
-            run_plumbing(self._folder, *arguments, patience=patience, settings=more)
+            return run_plumbing(self._folder, *arguments, patience=patience, settings=more)
         except GitRefused as error:
             if _DENIED.search(error.said):
                 cause = "it refused the token" if address.token else "it wants a password or token"
@@ -202,6 +209,13 @@ class Depot:
             for key in ("user.name", "user.email")
         )
         return f"{name or 'memviz'} <{email or 'memviz@localhost'}> {int(time.time())} +0000"
+
+
+def branch_signature(location: str) -> list[str | None]:
+    """For a folder, something that changes when the branch does, at far less cost than asking."""
+    folders = [] if is_url(location) else [Path(location), Path(location, ".git")]
+    names = _REF, "packed-refs", "reftable/tables.list"
+    return [path_signature(folder / name) for folder in folders for name in names]
 
 
 def create_hub(folder: Path) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memviz.disk import read_plain, signature, walk
+from memviz.disk import path_signature, read_plain, signature, walk
 from memviz.model.errors import Refusal
 from memviz.model.revision import Revision, RevisionId
 from memviz.model.signing import canonical, verify
@@ -49,6 +49,11 @@ def list_packs(root: Path) -> dict[str, str]:
         for path, status in walk(root / folder, prefix=f"{folder}/")
         if path.endswith(".jsonl")
     }
+
+
+def history_signature(root: Path) -> list[str | None]:
+    """Changes when a shared pack comes or goes, and costs the same however many there are."""
+    return [path_signature(folder) for folder in sorted((root / HISTORY[False]).glob("??"))]
 
 
 def read_pack(path: Path) -> Pack:

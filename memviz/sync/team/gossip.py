@@ -41,10 +41,11 @@ class Peer(Protocol):
     def push(self, lacking: Set[RevisionId]) -> None: ...
 
 
+T = TypeVar("T")
 P = TypeVar("P", bound=Peer)
 
 
-def pick_peers(peers: Sequence[P], chance: Random) -> list[P]:
+def pick_peers(peers: Sequence[T], chance: Random) -> list[T]:
     return chance.sample(peers, min(FANOUT, len(peers)))
 
 

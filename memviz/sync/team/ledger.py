@@ -35,6 +35,7 @@ CREATE TABLE IF NOT EXISTS cards (
     url TEXT, key TEXT, name TEXT, time TEXT, seen TEXT, lead REAL, PRIMARY KEY (url, key)
 );
 CREATE TABLE IF NOT EXISTS purged (entry TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS check_in (time TEXT);
 CREATE VIEW IF NOT EXISTS present AS
     SELECT url, packs.* FROM files JOIN packs USING (path, blob);
 PRAGMA user_version = {_VERSION};
@@ -194,6 +195,15 @@ class Ledger:
     def note_purged(self, entries: Iterable[EntryId]) -> None:
         with self._db:
             self._db.executemany("REPLACE INTO purged VALUES (?)", zip(entries))
+
+    def last_check_in(self) -> datetime | None:
+        row = self._db.execute("SELECT time FROM check_in").fetchone()
+        return datetime.fromisoformat(row[0]) if row else None
+
+    def note_check_in(self, time: datetime) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM check_in")
+            self._db.execute("INSERT INTO check_in VALUES (?)", (time.isoformat(),))
 
     def forget_verdicts(self) -> None:
         """Have every pack verified again."""
