@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memviz.actions.memory import Memory, look_up
-    forget_fetched(memory)
+from memviz.actions.team_sync import forget_fetched, is_shared
 from memviz.disk import describe
 from memviz.git import queries
 from memviz.git.depot import BRANCH
@@ -42,8 +42,11 @@ def purge_entries(memory: Memory, ids: Sequence[str]) -> Purge:
         return plan, visit.purges.problem
 
     done, shortfall = memory.store.visit(purge)
-    forget_fetched(memory)
     faults = [shortfall.message] if shortfall else []
+    try:
+        forget_fetched(memory)
+    except Refusal as refusal:
+        faults.append(f"What was fetched from the team may still hold it. {refusal}")
     try:
         forget_errors()
     except OSError as error:
