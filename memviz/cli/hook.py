@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from memviz.actions.hook import Event, answer
+from memviz.model.errors import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +26,13 @@ def hook(context: click.Context, /, event: str, verbose: bool) -> None:
     logging.basicConfig(handlers=None if verbose else [logging.NullHandler()])
     try:
         _answer(context.find_root().params.get("folder") or context.obj, _event(event))
-    except Exception:
+    except (Refusal, OSError, ValueError):
         log.exception("The hook failed")
+    except Exception:
+        from memviz.store.error_log import ErrorLog
+
+        logging.getLogger().addHandler(ErrorLog())
+        log.exception("Unexpected error in a hook")
 
 
 def _event(name: str) -> Event:

@@ -10,8 +10,10 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from memviz.disk import describe
 from memviz.model.errors import Refusal
 from memviz.model.progress import Cancelled, Progress
+from memviz.model.secrets import redact
 
 T = TypeVar("T")
 
@@ -99,6 +101,8 @@ class JobQueue(QObject):
             outcome = job.work(progress)
         except (Cancelled, Refusal) as error:
             outcome = error
+        except OSError as error:
+            outcome = Refusal(redact(describe(error)))
         except Exception as error:
             log.exception("%s failed", job.title)
             outcome = Refusal(f"Unexpected error: {type(error).__name__}: {error}")

@@ -6,6 +6,7 @@ import pytest
 
 from memviz.actions.checkpoint import save_checkpoint
 from memviz.actions.links import add_link
+from memviz.store.error_log import error_log
 from tests.repository import AGENT
 
 
@@ -130,6 +131,14 @@ def test_what_does_not_fit_waits_for_the_next_read(repo, read, gotcha):
 def test_it_is_silent_on_any_failure(run, gotcha, arguments, stdin):
     done = run("hook", *arguments, stdin=stdin)
     assert (done.out, done.err) == ("", "")
+
+
+def test_an_unexpected_error_is_logged_though_the_hook_says_nothing(repo):
+    broken = "from memviz.cli import hook, main; hook.answer = lambda *_: 1 / 0; main.main()"
+    command = [sys.executable, "-c", broken, "-C", str(repo.root), "hook", "SessionStart"]
+    done = subprocess.run(command, input=b"", capture_output=True, check=True)
+    assert (done.stdout, done.stderr) == (b"", b"")
+    assert "ZeroDivisionError" in error_log().read_text()
 
 
 def test_with_no_memory_it_says_and_creates_nothing(repo, run, hook, read):
