@@ -111,5 +111,6 @@ class Hub:
 def sync(*devices):
     """Sync each in turn, and return the last run. None may fail."""
     runs = [device.sync() for device in devices]
-    assert [failure for run in runs for failure in run.failures] == []
+    failures = [failure.message for run in runs for failure in run.failures]
+    assert not failures, failures
     return runs[-1]

@@ -103,6 +103,8 @@ class Depot:
         except GitRefused as error:
             if "couldn't find remote ref" in error.said:
                 return None
+            # Git does not say which side is at fault, and this one can be thrown away.
+            self._local("fsck", "--no-dangling", "--no-progress", patience=patience)
             raise
         return self._resolve(ref, patience)
 
