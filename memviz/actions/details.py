@@ -1,16 +1,23 @@
 """What takes more than a glance to know about an entry: why it is doubted, and its past."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from memviz.actions.memory import Memory, View
 from memviz.freshness.explain import Explanation, explain
+from memviz.model.agreement import THRESHOLD, Agreement
+from memviz.model.clocks import Clocks
 from memviz.model.conflict import Choice, VersionConflict
 from memviz.model.diff import Hunk, diff
 from memviz.model.entry import Entry, EntryId, Trust
 from memviz.model.history import History
 from memviz.model.revision import Action, ActorKind, Kind, Revision
+from memviz.model.roster import Roster, Signer
+from memviz.model.signing import fingerprint
+from memviz.model.text import count
 from memviz.model.times import ago
+from memviz.model.vote import Vote, confidence_of
 from memviz.recall.served import Served
 
 _MOST_EXPLAINED = 5
@@ -59,6 +66,11 @@ class Step:
     changes: tuple[str, ...]
     """What changed apart from the content."""
     restorable: bool
+    signer: Signer
+    signature: str
+    """Whose key signed it, in words. The name in the story is only what that key claims."""
+    concurrent: tuple[Revision, ...]
+    """The versions that were written without knowing of this one, nor it of them."""
 
 
 def explanations(memory: Memory, view: View, served: Served) -> tuple[Explanation, ...]:
@@ -76,8 +88,9 @@ def explanations(memory: Memory, view: View, served: Served) -> tuple[Explanatio
 
 def steps(memory: Memory, entry_id: EntryId) -> tuple[Step, ...]:
     """An entry's history, newest first."""
-    history = memory.store.history(entry_id)
-    return tuple(_step(history, revision) for revision in reversed(history.revisions))
+    history, roster = memory.store.history(entry_id), memory.roster()
+    clocks = Clocks(history.revisions)
+    return tuple(_step(history, clocks, roster, one) for one in reversed(clocks.revisions))
 
 
 def story(revision: Revision) -> str:
@@ -95,8 +108,8 @@ def story(revision: Revision) -> str:
         return f"{name} proposed {change if revision.entry else 'deleting it'}"
     if revision.action == Action.EVICT:
         return "Trashed to meet the size budget"
-    if revision.kind == Kind.VERDICT:
-        return f"{name} {_VERDICTS.get(str(revision.fields.get('choice')), 'settled a conflict')}"
+    if revision.kind in (Kind.VERDICT, Kind.VOTE):
+        return f"{name} {_judged(revision)}"
     if revision.action == Action.MERGE and not revision.entry:
         return f"{name} merged it into another entry"
     if first and revision.action == Action.RESOLVE:
@@ -104,6 +117,17 @@ def story(revision: Revision) -> str:
     if first and revision.action == Action.STORE:
         return f"{name} {'wrote' if revision.actor.kind == ActorKind.HUMAN else 'stored'} it"
     return f"{name} {_DEEDS.get(revision.action, 'changed it')}"
+
+
+def _judged(revision: Revision) -> str:
+    if revision.kind == Kind.VERDICT:
+        return _VERDICTS.get(str(revision.fields.get("choice")), "settled a conflict")
+    if "retracts" in revision.fields:
+        return "put a vote back" if revision.action == Action.REDO else "took a vote back"
+    confidence = confidence_of(revision)
+    return (
+        "cast a vote that cannot be read" if confidence is None else f"voted {percent(confidence)}"
+    )
 
 
 def _imported(revision: Revision, first: bool) -> str:
@@ -141,6 +165,38 @@ def provenance(served: Served) -> str:
         Trust.AGENT_CONFIRMED: "Agent says it checked",
         Trust.USER: "Agent says you said this",
     }[served.entry.trust]
+
+
+def team_verdict(served: Served, agreement: Agreement) -> str:
+    """Whether the team has verified an entry, or else what stands in the way."""
+    voted = f"{len(agreement.votes):,} of {agreement.roster.size:,} voted"
+    if served.verified:
+        return f"Team verified: {voted}."
+    if agreement.reached:
+        doubt = "in a conflict" if served.conflicts else "withdrawn"
+        doubt = doubt if served.freshness.holds else served.freshness
+        return f"{voted} and agreed, but it is not verified while it is {doubt}."
+    if agreement.needed:
+        return f"{voted}. It needs {count(agreement.needed, 'more vote')} to be verified."
+    return f"{voted}, but the trimmed mean is under the {THRESHOLD:.0%} that would verify it."
+
+
+def averages(agreement: Agreement) -> str | None:
+    mean, median = agreement.trimmed_mean, agreement.median
+    if mean is None or median is None:
+        return None
+    return f"Trimmed mean {percent(mean)} · median {percent(median)}"
+
+
+def how_cast(vote: Vote) -> str:
+    if vote.vouched:
+        return "vouched for it"
+    return "voted" if vote.by_person else f"through {vote.actor.name}"
+
+
+def percent(share: float) -> str:
+    """Cut and not rounded, so that what falls short of 70% never reads as that."""
+    return f"{math.floor(round(share * 1000, 6)) / 10:g}%"
 
 
 def byline(served: Served) -> str:
@@ -200,7 +256,7 @@ def version_changes(served: Entry, other: Entry) -> tuple[str, ...]:
     return field_changes(served, replace(other, trust=served.trust))
 
 
-def _step(history: History, revision: Revision) -> Step:
+def _step(history: History, clocks: Clocks, roster: Roster, revision: Revision) -> Step:
     old, new = history.state(revision.parents).entry, revision.entry
     current = history.state(history.heads)
     return Step(
@@ -209,7 +265,20 @@ def _step(history: History, revision: Revision) -> Step:
         hunks=diff(old.content if old else "", new.content) if new else (),
         changes=field_changes(old, new) if old and new else (),
         restorable=revision.kind == Kind.SNAPSHOT and (current.deleted or new != current.entry),
+        signer=roster.signer(revision.key),
+        signature=_signature(roster, revision.key),
+        concurrent=tuple(clocks.concurrent(revision.id)),
     )
+
+
+def _signature(roster: Roster, key: str) -> str:
+    start = fingerprint(key)[:9]
+    return {
+        Signer.DEVICE: "Signed on this device",
+        Signer.ACCEPTED: f"Signed by teammate {roster.accepted.get(key) or start}",
+        Signer.UNKNOWN: f"Signed by unknown key {start}",
+        Signer.REVOKED: f"Signed by revoked key {start}",
+    }[roster.signer(key)]
 
 
 def _links(entry: Entry) -> tuple[str, ...]:

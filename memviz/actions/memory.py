@@ -14,6 +14,7 @@ from memviz.freshness.reader import SourceReader
 from memviz.git import queries
 from memviz.git.checkout import find_checkout
 from memviz.model import times
+from memviz.model.agreement import Agreement
 from memviz.model.checkpoint import is_foreign_checkpoint
 from memviz.model.conflict import Conflict
 from memviz.model.entry import Entry, EntryId
@@ -21,6 +22,7 @@ from memviz.model.errors import Problem, Refusal
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record
 from memviz.model.revision import Actor, ActorKind
+from memviz.model.roster import Roster
 from memviz.model.secrets import redact
 from memviz.recall.search import SearchIndex
 from memviz.recall.served import Served
@@ -103,6 +105,14 @@ class Memory:
         name = read_values(self.user_settings).get("name") or queries.user_name(self.checkout)
         return Actor(ActorKind.HUMAN, str(name or _login_name()))
 
+    def roster(self) -> Roster:
+        try:
+            team = self.team.read()
+        except Refusal:
+            # A view lists the damage among its problems.
+            return Roster(self.identity.own_keys(), {}, {})
+        return Roster(self.identity.own_keys(), team.accepted, team.revoked)
+
     def judge(self, config: Config) -> Judge:
         return Judge(self.reader, config.lifetime_days, self.clock(), self.store.layout().copies)
 
@@ -110,6 +120,8 @@ class Memory:
         """Catch up with the disk, and judge every entry against the files as they are now."""
         contents = self.store.read(progress)
         judge, keys = self.judge(contents.config), self.store.accepted_keys()
+        roster = self.roster()
+        in_team = roster.size > 1
         conflicts = self.conflicts(contents.records, progress)
         involving = defaultdict(list)
         for conflict in conflicts:
@@ -123,6 +135,7 @@ class Memory:
             trashed = record.deleted and not record.unaccepted
             judgement = Judgement((), record.entry.confidence) if trashed else judge.judge(record)
             use = contents.accessed.get(entry_id)
+            shared = in_team and not (record.deleted or record.entry.personal)
             served = Served(
                 record=record,
                 freshness=judgement.freshness,
@@ -136,6 +149,7 @@ class Memory:
                 times_served=use.times if use else 0,
                 moved_to=tuple(f.moved_to for f in judgement.findings if f.moved_to),
                 conflicts=tuple(involving.get(entry_id, ())),
+                agreement=Agreement(roster, record.votes) if shared else None,
             )
             if trashed:
                 trash[entry_id] = served

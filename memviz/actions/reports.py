@@ -1,13 +1,15 @@
 """The JSON that agents and scripts get. These names are public: add to them, never change them."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
 from memviz.actions.budget import usage
 from memviz.actions.memory import Memory, View
 from memviz.actions.writing import Outcome
+from memviz.model.agreement import THRESHOLD, Agreement
+from memviz.model.clocks import Clock, Clocks
 from memviz.model.conflict import Conflict
 from memviz.model.entry import Trust
 from memviz.model.entry_json import phrasings_to_json
@@ -15,9 +17,11 @@ from memviz.model.errors import Problem
 from memviz.model.imported import Imported
 from memviz.model.pointer import Pointer
 from memviz.model.revision import Revision
+from memviz.model.roster import Signer
 from memviz.model.states import Freshness
 from memviz.model.text import count, count_entries, shorten
 from memviz.model.times import format_time
+from memviz.model.vote import confidence_of
 from memviz.recall.selection import doubted_first
 from memviz.recall.served import Served
 from memviz.review.advice import advise
@@ -49,6 +53,8 @@ def entry_report(served: Served, detail: Detail = "full") -> Report:
     if served.conflicts or detail == "full":
         report["conflicts"] = [conflict.id for conflict in served.conflicts]
         report["conflictNote"] = _conflict_note(served)
+    if served.verified or detail == "full":
+        report["teamVerified"] = served.verified
     if detail != "brief":
         report |= {"topic": entry.topic, "content": entry.content}
     if detail == "full":
@@ -73,8 +79,29 @@ def entry_report(served: Served, detail: Detail = "full") -> Report:
             "deleted": served.record.deleted,
             "origin": entry.imported and origin_report(entry.imported),
             "pointer": entry.pointer and pointer_report(entry.pointer),
+            "agreement": served.agreement and agreement_report(served.agreement),
         }
     return report
+
+
+def agreement_report(agreement: Agreement) -> Report:
+    return {
+        "reached": agreement.reached,
+        "roster": agreement.roster.size,
+        "needed": agreement.needed,
+        "trimmedMean": agreement.trimmed_mean and round(agreement.trimmed_mean, 3),
+        "median": agreement.median and round(agreement.median, 3),
+        "votes": [
+            {
+                "key": vote.key,
+                "name": agreement.roster.name(vote.key),
+                "by": "human" if vote.by_person else "agent",
+                "confidence": vote.confidence,
+                "time": format_time(vote.time),
+            }
+            for vote in agreement.votes
+        ],
+    }
 
 
 def origin_report(origin: Imported) -> Report:
@@ -159,7 +186,45 @@ def checkpoint_report(memory: Memory, outcome: Outcome) -> Report:
     return {"stored": outcome.proposal is None, **_outcome_report(memory.view(), outcome)}
 
 
-def revision_report(revision: Revision) -> Report:
+def vote_report(memory: Memory, outcome: Outcome, confidence: float) -> Report:
+    view = memory.view().for_agents()
+    served = view.entries.get(outcome.entry.id)
+    report = {
+        "voted": True,
+        "vote": confidence,
+        "teamVerified": bool(served and served.verified),
+        "agreement": served and served.agreement and agreement_report(served.agreement),
+        **_outcome_report(view, outcome),
+    }
+    if served and not served.freshness.holds:
+        report["suggestion"] = (
+            f"It is still {served.freshness}, which no vote changes. Store it again or correct it."
+        )
+    elif confidence < THRESHOLD:
+        report["suggestion"] = "A vote changes no text. If you know what is true, store that."
+    return report
+
+
+def log_report(memory: Memory, revisions: Sequence[Revision]) -> Report:
+    # It brings the exporters, which a server's start can do without.
+    from memviz.actions.portable import read_histories
+
+    roster, listed = memory.roster(), defaultdict(list)
+    for revision in revisions:
+        listed[revision.entry_id].append(revision)
+    # What is listed may have been purged since, or be recorded only in memory.
+    clocks = {
+        entry: Clocks([*history.revisions, *listed[entry]])
+        for entry, history in read_histories(memory, listed).items()
+    }
+    return {
+        "revisions": [
+            revision_report(r, roster.signer(r.key), clocks[r.entry_id][r.id]) for r in revisions
+        ]
+    }
+
+
+def revision_report(revision: Revision, signer: Signer, clock: Clock) -> Report:
     return {
         "id": revision.id,
         "entry": revision.entry_id,
@@ -170,6 +235,10 @@ def revision_report(revision: Revision) -> Report:
         "parents": list(revision.parents),
         "title": revision.entry and revision.entry.title,
         "content": revision.entry and revision.entry.content,
+        "vote": confidence_of(revision),
+        "key": revision.key,
+        "signature": signer.value,
+        "clock": dict(clock),
     }
 
 

@@ -43,11 +43,21 @@ def revert(
                 record = batch.records[verdict.entry_id]
                 conflict, kind = verdict.fields["conflict"], verdict.fields["type"]
                 batch.decide(record, conflict, kind, _choice_before(batch, verdict))
+        _retract_votes(memory, batch, change, action)
 
     result = memory.store.write(actor or memory.person(), fill)
     if not actor and any(revision.action == Action.SYNC for revision in change.revisions):
         _roll_back_state(memory, change)
     return result
+
+
+def _retract_votes(memory: Memory, batch: Batch, change: Change, action: Action) -> None:
+    """Only a key's own votes are its to take back. Those that came with a text go with it."""
+    own = memory.identity.own_keys()
+    versioned = {revision.entry_id for revision in change.revisions if revision.can_be_head}
+    for vote in change.revisions:
+        if vote.kind == Kind.VOTE and vote.key in own and vote.entry_id not in versioned:
+            batch.retract(vote, action)
 
 
 def _roll_back_state(memory: Memory, change: Change) -> None:

@@ -10,9 +10,11 @@ from memviz.actions.reports import Report
 from memviz.cli.annotations import annotations
 from memviz.cli.frame import Invocation, Result, badge, bold, command, dim, plain, warn
 from memviz.freshness.explain import Explanation
+from memviz.model.agreement import Agreement
 from memviz.model.diff import Hunk
 from memviz.model.errors import Refusal
 from memviz.model.revision import Action, Revision
+from memviz.model.roster import Signer
 from memviz.model.states import Freshness
 from memviz.model.text import count, count_entries, shorten
 from memviz.model.times import ago
@@ -41,7 +43,7 @@ def list_entries(invocation: Invocation, words: tuple[str, ...], deleted: bool) 
     \b
     A filter is words, all required, and any of:
       a|b   -word   "a phrase"   topic:T   tag:T   source:PATH
-      trust:user   is:stale   is:unconfirmed   since:7d
+      trust:user   is:stale   is:unconfirmed   is:verified   since:7d
     """
     view = invocation.view()
     entries = (view.trash if deleted else view.entries).values()
@@ -81,10 +83,9 @@ def log(invocation: Invocation, entry_id: str | None, limit: int | None) -> Resu
         steps = details.steps(memory, view.find(*invocation.ids(entry_id)).id)[:limit]
         revisions = [step.revision for step in steps]
         lines = (line for step in steps for line in _step_lines(step))
-    return Result(
-        {"revisions": [reports.revision_report(revision) for revision in revisions]},
-        lines if revisions else ["No history yet."],
-    )
+    # Clocks take each entry's whole history, and the text shows none.
+    report = reports.log_report(memory, revisions) if invocation.as_json else {}
+    return Result(report, lines if revisions else ["No history yet."])
 
 
 @command("validate")
@@ -164,7 +165,8 @@ def _table(entries: Sequence[Served]) -> Iterator[str]:
         mark = "●" if served.confirmed else "○"
         evicted = served.record.removal == Action.EVICT
         title = plain(served.entry.title) + (dim(f"  {details.removal(served)}") if evicted else "")
-        yield f"  {dim(served.id.ljust(width))}  {state}  {mark} {title}"
+        verified = dim("  team verified") if served.verified else ""
+        yield f"  {dim(served.id.ljust(width))}  {state}  {mark} {title}{verified}"
 
 
 def _entry_lines(memory: Memory, view: View, served: Served) -> Iterator[str]:
@@ -192,6 +194,17 @@ def _entry_lines(memory: Memory, view: View, served: Served) -> Iterator[str]:
     for label, items in rows:
         if text := ", ".join(filter(None, items)):
             yield f"{dim(label.ljust(8))} {plain(text)}"
+    if served.agreement:
+        yield from _agreement_lines(served, served.agreement)
+
+
+def _agreement_lines(served: Served, agreement: Agreement) -> Iterator[str]:
+    yield f"{dim('Team    ')} {details.team_verdict(served, agreement)}"
+    if averages := details.averages(agreement):
+        yield f"         {averages}"
+    for vote in agreement.votes:
+        name, how = plain(agreement.roster.name(vote.key)), shorten(details.how_cast(vote), 70)
+        yield f"         {details.percent(vote.confidence):>5}  {name}  {dim(how)}"
 
 
 def _explanation_lines(explanation: Explanation) -> Iterator[str]:
@@ -223,6 +236,11 @@ def _revision_line(view: View, revision: Revision) -> str:
 
 def _step_lines(step: details.Step) -> Iterator[str]:
     yield f"{dim(step.revision.id[:12])}  {bold(step.story)}  {dim(ago(step.revision.time))}"
+    if step.signer is not Signer.DEVICE:
+        yield dim(f"  {step.signature}")
+    if step.concurrent:
+        others = ", ".join(other.id[:12] for other in step.concurrent)
+        yield dim(f"  Concurrent with {shorten(others, 84)}")
     yield from (f"  {plain(change)}" for change in step.changes)
     for hunk in step.hunks:
         yield from hunk_lines(hunk)

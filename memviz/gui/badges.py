@@ -8,6 +8,12 @@ from memviz.gui.widgets import Badge
 from memviz.model.times import ago
 from memviz.recall.served import Served
 
+VERIFIED = "Team verified"
+
+
+def verified_badge() -> QWidget:
+    return Badge(VERIFIED, "accent")
+
 
 def badges(served: Served) -> list[QWidget]:
     if served.record.deleted and not served.record.unaccepted:

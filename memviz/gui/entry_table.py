@@ -12,19 +12,30 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     QPoint,
     QRect,
+    QRectF,
     QSize,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFontMetrics,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from memviz.actions.details import removal
+from memviz.gui.badges import VERIFIED
 from memviz.gui.facets import TRUSTS, trust_of
 from memviz.gui.marks import served_icon
 from memviz.gui.parts import LEFT, elision, font
 from memviz.gui.session import Page, Session
 from memviz.gui.theme import theme
+from memviz.gui.widgets import paint_pill
 from memviz.model.entry import EntryId
 from memviz.model.text import summary
 from memviz.model.times import ago
@@ -101,6 +112,8 @@ class EntryModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role == Qt.ItemDataRole.DisplayRole:
             return self.columns[index.column()].text(self.entries[index.row()])
+        if role == Qt.ItemDataRole.AccessibleDescriptionRole and self.entries[index.row()].verified:
+            return VERIFIED
         return None
 
     def headerData(
@@ -226,9 +239,15 @@ class EntryTable(QTreeView):
                 middle=column is _TITLE and bool(served.entry.imported),
             )
         line.translate(0, line.height() + 3)
+        left = _INDENT
+        if served.verified:
+            width = QFontMetrics(font(0.88, bold=True)).horizontalAdvance(VERIFIED) + 2 * _PADDING
+            pill = QRectF(left, line.top(), width, line.height() + 1)
+            paint_pill(painter, pill, VERIFIED, colours.accent)
+            left += width + _PADDING
         write(
             served.note or summary(served.entry.content).replace("`", ""),
-            _INDENT,
+            left,
             rect.right() - _PADDING,
             colours.dim,
         )

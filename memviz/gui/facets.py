@@ -14,6 +14,7 @@ from memviz.recall.served import Served
 class Group(Enum):
     FRESHNESS = "Freshness"
     TRUST = "Trust"
+    TEAM = "Team"
     TOPIC = "Topics"
 
 
@@ -29,6 +30,7 @@ class Backing(StrEnum):
 
 
 Facet = tuple[Group, str]
+VERIFIED: Facet = Group.TEAM, "verified"
 TRUSTS = Backing.RECORD, *Standing, Backing.WITHDRAWN
 """The most trusted first."""
 
@@ -42,6 +44,7 @@ def trust_of(served: Served) -> Standing | Backing:
 _VALUES: dict[Group, Callable[[Served], str]] = {
     Group.FRESHNESS: lambda served: served.freshness,
     Group.TRUST: trust_of,
+    Group.TEAM: lambda served: VERIFIED[1] if served.verified else "",
     Group.TOPIC: lambda served: served.entry.topic,
 }
 

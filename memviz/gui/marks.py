@@ -86,6 +86,11 @@ def paint_outline(painter: QPainter, centre: QPointF, radius: float, shape: Shap
         painter.drawRoundedRect(QRectF(centre - corner, centre + corner), radius / 4, radius / 4)
 
 
+def paint_verified(painter: QPainter, centre: QPointF, radius: float) -> None:
+    """The tick that a team verified entry wears on its mark of this radius."""
+    _paint_tick(painter, centre + QPointF(radius, -radius) * 0.8, min(4.6, radius))
+
+
 def mark_reach(radius: float) -> float:
     """How far from its centre a mark of this radius can paint."""
     return radius + min(3.0, radius * 0.5)
@@ -101,9 +106,7 @@ def mark_icon(
     radius = 6 if freshness.disproved and standing is not Standing.PERSON else 5
     icon = QIcon()
     for scale in _ICON_SCALES:
-        pixmap = QPixmap(round(_ICON_SIZE * scale), round(_ICON_SIZE * scale))
-        pixmap.setDevicePixelRatio(scale)
-        pixmap.fill(Qt.GlobalColor.transparent)
+        pixmap = _blank(scale)
         with QPainter(pixmap) as painter:
             centre = QPointF(_ICON_SIZE / 2, _ICON_SIZE / 2)
             paint_mark(painter, centre, radius, colour, standing, freshness, shape)
@@ -117,8 +120,40 @@ def served_icon(served: Served) -> QIcon:
     return mark_icon(freshness_colour(served), fill_of(served), served.freshness, shape_of(served))
 
 
+def verified_icon() -> QIcon:
+    icon = QIcon()
+    for scale in _ICON_SCALES:
+        pixmap = _blank(scale)
+        with QPainter(pixmap) as painter:
+            _paint_tick(painter, QPointF(_ICON_SIZE / 2, _ICON_SIZE / 2), 6)
+        icon.addPixmap(pixmap)
+    return icon
+
+
 def conflict_icon() -> QIcon:
     return mark_icon(theme().colours.conflict)
+
+
+def _blank(scale: float) -> QPixmap:
+    pixmap = QPixmap(round(_ICON_SIZE * scale), round(_ICON_SIZE * scale))
+    pixmap.setDevicePixelRatio(scale)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return pixmap
+
+
+def _paint_tick(painter: QPainter, centre: QPointF, radius: float) -> None:
+    colours = theme().colours
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(centre)
+    painter.scale(radius, radius)
+    painter.setPen(QPen(QColor(colours.canvas), 0.2))
+    painter.setBrush(QColor(colours.accent))
+    painter.drawEllipse(QPointF(), 1, 1)
+    ink = QColor(colours.on_accent)
+    painter.setPen(QPen(ink, 0.26, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+    painter.drawLines([QLineF(-0.42, 0.02, -0.12, 0.32), QLineF(-0.12, 0.32, 0.42, -0.28)])
+    painter.restore()
 
 
 def _is_bright(colour: QColor) -> bool:

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from memviz.gui.facets import TRUSTS, Backing, Facet, Group, trust_of
-from memviz.gui.marks import legend_of, mark_icon
+from memviz.gui.facets import TRUSTS, VERIFIED, Backing, Facet, Group, trust_of
+from memviz.gui.marks import legend_of, mark_icon, verified_icon
 from memviz.gui.parts import LEFT, RIGHT, font, heading_font, icon, tip
 from memviz.gui.session import Page, Session
 from memviz.gui.theme import blend, theme
@@ -32,6 +32,7 @@ _MEANINGS: dict[str, str] = {
     Standing.UNCONFIRMED: "No person has confirmed this text, whatever it claims",
     Backing.RECORD: "A pointer to a decision record, in that record's words",
     Backing.WITHDRAWN: "Its record was superseded, deprecated, rejected or removed",
+    VERIFIED[1]: "More than two thirds of the team voted on this text, and they agree with it",
 }
 
 
@@ -122,6 +123,8 @@ class Sidebar(QListWidget):
         trusts = {*Standing, *map(trust_of, session.entries.values())}
         trusts.update(trust for trust in Backing if (Group.TRUST, trust) in chosen)
 
+        in_team = VERIFIED in chosen or any(one.agreement for one in session.entries.values())
+
         def trust_mark(trust: Standing | Backing) -> QIcon:
             standing, shape = legend_of(trust)
             return mark_icon(colours.dim, standing, shape=shape)
@@ -143,6 +146,11 @@ class Sidebar(QListWidget):
             ),
             Row(Group.TRUST.value),
             *(facet(Group.TRUST, t, t.label, trust_mark(t)) for t in TRUSTS if t in trusts),
+            *(
+                [Row(Group.TEAM.value), facet(*VERIFIED, "Verified", verified_icon())]
+                if in_team
+                else []
+            ),
             *([Row(Group.TOPIC.value)] if topics else []),
             *(facet(Group.TOPIC, topic, topic) for topic in sorted(topics, key=str.casefold)),
         ]

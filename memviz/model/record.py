@@ -15,6 +15,7 @@ from memviz.model.conflict import (
 from memviz.model.entry import Entry
 from memviz.model.history import History
 from memviz.model.revision import Action, Actor, ActorKind, Heads
+from memviz.model.vote import Vote, standing_votes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +41,8 @@ class Record:
     """Only agents have had a hand in it: nobody wrote, edited, imported, linked or restored it."""
     removal: str | None = None
     """The action that put it in the trash."""
+    votes: tuple[Vote, ...] = ()
+    """On the current text, one for each key, accepted or not. The most binding comes last."""
 
     @property
     def edited(self) -> bool:
@@ -85,6 +88,7 @@ def derive_record(history: History) -> Record | None:
     if not state.entry:
         return None
     of_text, author = history.of_text(heads), history.author(heads)
+    vouching = [revision for revision in of_text if revision.vouches]
     return Record(
         entry=state.entry,
         heads=heads,
@@ -92,11 +96,12 @@ def derive_record(history: History) -> Record | None:
         author=author.actor,
         written=author.time,
         updated=max(history[head].time for head in heads),
-        vouchers=frozenset(revision.key for revision in of_text if revision.vouches),
+        vouchers=frozenset(revision.key for revision in vouching),
         protected=history.is_protected(heads),
         corrected=any(revision.action == Action.CORRECT for revision in of_text),
         conflicts=() if state.deleted else open_conflicts(history, state.entry),
         dismissed=dismissed_conflicts(history, state.entry),
         agents_alone=history.is_agents_alone(heads),
         removal=history.removal(heads) if state.deleted else None,
+        votes=standing_votes(history, state.entry, vouching),
     )

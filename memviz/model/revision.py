@@ -20,6 +20,7 @@ class Kind(StrEnum):
     TOMBSTONE = "tombstone"
     PROPOSAL = "proposal"
     VERDICT = "verdict"
+    VOTE = "vote"
     PURGE = "purge"
 
 
@@ -42,6 +43,7 @@ class Action(StrEnum):
     PURGE = "purge"
     EVICT = "evict"
     SYNC = "sync"
+    VOTE = "vote"
 
 
 class ActorKind(StrEnum):

@@ -134,6 +134,7 @@ def _priority(served: Served) -> tuple[object, ...]:
         _RANKS.get(reason, len(_RANKS)),
         hearsay,
         not served.freshness.holds,
+        not served.verified,
         -served.confidence * (0.5 + served.entry.importance),
         -served.record.updated.timestamp(),
         served.id,

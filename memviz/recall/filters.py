@@ -30,6 +30,7 @@ _WORDS_AN_OPERATOR = 3
 _STATES: dict[str, Test] = {
     "confirmed": lambda served: served.confirmed,
     "unconfirmed": lambda served: not served.confirmed,
+    "verified": lambda served: served.verified,
     "person": lambda served: served.standing is Standing.PERSON,
     "personal": lambda served: served.entry.personal,
     "pointer": lambda served: bool(served.entry.pointer),

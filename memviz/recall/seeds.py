@@ -31,9 +31,8 @@ def merit(served: Served) -> float:
     # Confidence starts from trust, and has already paid for age and staleness.
     believed = 0.8 + 0.2 * served.confidence
     importance = 1 + 0.2 * (served.entry.importance - DEFAULT_IMPORTANCE)
-    return (
-        believed * importance * (1.05 if served.confirmed else 1) * (0.95 if served.disputed else 1)
-    )
+    backing = (1.05 if served.confirmed else 1) * (1.1 if served.verified else 1)
+    return believed * importance * backing * (0.95 if served.disputed else 1)
 
 
 def _mentions(entry: Entry, match: Match) -> str:

@@ -16,6 +16,7 @@ def select(entries: Iterable[Served], *, scope: str = "*", words: str = "") -> l
         key=lambda s: (
             bool(s.withdrawal),
             not s.freshness.holds,
+            not s.verified,
             -s.confidence,
             -s.record.updated.timestamp(),
             s.id,

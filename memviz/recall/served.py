@@ -6,6 +6,7 @@ from datetime import datetime
 from memviz.freshness.check_file import OTHER_BRANCH
 from memviz.freshness.judge import Suggestion
 from memviz.freshness.paths import split_lines
+from memviz.model.agreement import Agreement
 from memviz.model.conflict import Conflict
 from memviz.model.entry import Entry, EntryId, Trust
 from memviz.model.record import Record
@@ -33,6 +34,8 @@ class Served:
     """Where sources that have moved are now."""
     conflicts: tuple[Conflict, ...] = ()
     """Those with its own other versions, and those with other entries."""
+    agreement: Agreement | None = None
+    """None without a team, and for an entry that is personal, deleted or only proposed."""
 
     @property
     def entry(self) -> Entry:
@@ -70,6 +73,13 @@ class Served:
         # An accepted record is put in doubt by its own changes, and not by what agents say of it.
         own = self.authoritative
         return any(c.casts_doubt and (c.type.of_pointers or not own) for c in self.conflicts)
+
+    @property
+    def verified(self) -> bool:
+        """Whether the team agrees with it, and nothing in this checkout puts that in doubt."""
+        if not (self.agreement and self.agreement.reached):
+            return False
+        return self.freshness.holds and not (self.conflicts or self.withdrawal)
 
     @property
     def authoritative(self) -> bool:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from memviz.actions import reports, serving
 from memviz.actions.checkpoint import save_checkpoint
+from memviz.actions.details import percent
 from memviz.actions.links import add_link
 from memviz.actions.memory import Memory, View
 from memviz.actions.reports import Detail, Report
@@ -15,6 +16,7 @@ from memviz.actions.sync_reports import sync_report
 from memviz.actions.sync_triggers import on_agent_start
 from memviz.actions.trash import delete
 from memviz.actions.usage import note_call, note_read, note_write
+from memviz.actions.voting import vote_on
 from memviz.actions.writing import Draft, correct_entry, store_entry
 from memviz.model.entry import DEFAULT_WEIGHT, LINK_TYPES, EntryId, Trust
 from memviz.model.errors import Refusal
@@ -40,10 +42,10 @@ class Tools:
             self.memory_briefing,
             self.memory_context,
             self.memory_query,
-            self.memory_validate,
             self.memory_stats,
         )
         self.writing: tuple[Any, ...] = (
+            self.memory_validate,
             self.memory_store,
             self.memory_correct,
             self.memory_connect,
@@ -111,9 +113,19 @@ class Tools:
         note_read(self._memory, agent_of(call).name, "memory_query", reply.told, asked)
         return reply.report
 
-    def memory_validate(self, call: Context, scope: str = "*", offset: Offset = 0) -> Report:
+    def memory_validate(
+        self,
+        call: Context,
+        scope: str = "*",
+        offset: Offset = 0,
+        id: str | None = None,
+        confidence: Fraction | None = None,
+    ) -> Report:
         """Call after changing code: lists the entries that the code or time has put in doubt, and
-        why. Check each, then store it again or correct it."""
+        why. Check each, then store it again or correct it. With id and confidence, it instead votes
+        for the team on an entry that you have just checked against the code."""
+        if id is not None or confidence is not None:
+            return self._vote(agent_of(call), id, confidence)
         reply = serving.validation_reply(self._view(), scope, offset)
         # Asking what is in doubt is not being misled by it, so it does not count as serving.
         listed = (served.id for served in reply.told)
@@ -222,6 +234,18 @@ class Tools:
         entries = brought.entries[:_MOST_LOGGED]
         note_call(self._memory, agent, "memory_bootstrap", Effect.WRITE, entries, brought.line)
         return brought.report
+
+    def _vote(self, agent: Actor, entry: str | None, confidence: float | None) -> Report:
+        if entry is None or confidence is None:
+            raise Refusal(
+                "A vote needs both id and confidence, from 0 to 1. Leave both out to list the "
+                "entries that are in doubt."
+            )
+        outcome = vote_on(self._memory, agent, entry, confidence)
+        result = f"Voted {percent(confidence)}" if outcome.change.revisions else "Unchanged"
+        voted = [outcome.entry.id]
+        note_call(self._memory, agent.name, "memory_validate", Effect.WRITE, voted, result)
+        return reports.vote_report(self._memory, outcome, confidence)
 
     def _view(self) -> View:
         return self._memory.view().for_agents()

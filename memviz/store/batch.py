@@ -19,6 +19,7 @@ from memviz.model.revision import FORMAT, Action, Actor, ActorKind, Heads, Kind,
 from memviz.model.secrets import redact
 from memviz.model.signing import sign
 from memviz.model.times import format_time
+from memviz.model.vote import text_hash
 from memviz.store.index import Index
 from memviz.store.layout import HISTORY
 from memviz.store.secrets import screen_entry
@@ -149,6 +150,15 @@ class Batch:
     def decide(self, record: Record, conflict: str, kind: str, choice: Choice) -> Revision:
         fields = {"conflict": conflict, "type": str(kind), "choice": choice.value}
         return self._add(Kind.VERDICT, record.entry, Action.RESOLVE, record.heads, fields)
+
+    def vote(self, record: Record, confidence: float) -> Revision:
+        fields = {"confidence": confidence, "text": text_hash(record.entry)}
+        return self._add(Kind.VOTE, record.entry, Action.VOTE, record.heads, fields)
+
+    def retract(self, vote: Revision, action: Action) -> Revision:
+        """Take back one of this key's votes, or the taking back of one."""
+        entry = self.records[vote.entry_id].entry
+        return self._add(Kind.VOTE, entry, action, vote.parents, {"retracts": vote.id})
 
     def adopt(self, revision: Revision, history: History) -> None:
         """Take in a verified revision as it was signed. `history` is the one that it will join."""

@@ -9,6 +9,7 @@ from memviz.model.entry_json import entry_from_json, entry_to_json
 from memviz.model.record import Record
 from memviz.model.revision import Actor
 from memviz.model.times import format_time, parse_time
+from memviz.model.vote import Vote
 
 
 def dump_record(record: Record) -> str:
@@ -27,6 +28,10 @@ def dump_record(record: Record) -> str:
             "unaccepted": record.unaccepted,
             "agents_alone": record.agents_alone,
             "removal": record.removal,
+            "votes": [
+                [v.key, v.confidence, v.actor.kind, v.actor.name, format_time(v.time), v.vouched]
+                for v in record.votes
+            ],
             "conflicts": [
                 {
                     "id": conflict.id,
@@ -60,6 +65,10 @@ def load_record(entry_id: EntryId, text: str) -> Record:
         unaccepted=data["unaccepted"],
         agents_alone=data["agents_alone"],
         removal=data["removal"],
+        votes=tuple(
+            Vote(key, confidence, Actor(kind, name), parse_time(time), vouched)
+            for key, confidence, kind, name, time, vouched in data["votes"]
+        ),
         conflicts=tuple(
             VersionConflict(
                 id=conflict["id"],

@@ -131,6 +131,6 @@ def test_a_lone_tombstone_is_no_entry():
 
 
 def test_unknown_kinds_and_later_formats_are_never_heads():
-    others = revision("vote", ROOT, kind="vote"), revision("future", ROOT, format=2)
+    others = revision("poll", ROOT, kind="poll"), revision("future", ROOT, format=2)
     merged = record(ROOT, *others)
     assert (merged.heads, merged.entry.id) == ((ROOT.id,), ENTRY.id)

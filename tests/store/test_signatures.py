@@ -54,15 +54,15 @@ def test_no_field_of_a_file_confirms(repo):
 def test_unknown_kinds_and_fields_are_kept(repo):
     link = Link("other", "uses", 0.5, {"since": "v2"})
     first = revision(replace(ENTRY, unknown={"layer": "contextual"}, links=(link,)), mood="calm")
-    vote = revision(None, first, kind="vote", score=0.5)
-    pack = deliver(repo, first, vote)
+    poll = revision(None, first, kind="poll", score=0.5)
+    pack = deliver(repo, first, poll)
     before = pack.read_bytes()
     edit(repo.file(ENTRY.id), "a day", "two days")
     add_link(repo.memory, AGENT, ENTRY.id, repo.store("Other", "Text."), "uses")
     confirm_entries(repo.memory, [ENTRY.id])
 
     revisions = repo.revisions(ENTRY.id)
-    assert [r.fields for r in revisions[:2]] == [first.fields, vote.fields]
+    assert [r.fields for r in revisions[:2]] == [first.fields, poll.fields]
     assert revisions[-1].fields["data"]["layer"] == "contextual"
     assert revisions[-1].fields["data"]["links"][0]["since"] == "v2"
     assert (pack.read_bytes(), repo.view().problems) == (before, ())

@@ -70,7 +70,7 @@ class Diagram:
         weight = 4 * importance + np.sqrt(links).clip(max=2.5)
         self.radii = (4 + weight).round().clip(5, 10)
         self.trimmings = np.maximum([_trimming(served) for served in self.entries], 4 * self.pinned)
-        """How far a ring, a conflict sign or a pin sticks out beyond each radius."""
+        """How far a ring, a conflict sign, a tick or a pin sticks out beyond each radius."""
 
         doubt = np.array([_doubt(served) for served in self.entries])
         self.doubted = doubt > 0
@@ -105,7 +105,7 @@ def _doubt(served: Served) -> int:
 
 
 def _trimming(served: Served) -> int:
-    return 3 if served.standing is Standing.PERSON or served.conflicts else 0
+    return 3 if served.standing is Standing.PERSON or served.conflicts or served.verified else 0
 
 
 def _rim(points: Points) -> Points:

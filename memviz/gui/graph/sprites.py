@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 from memviz.gui.graph.diagram import Diagram
 from memviz.gui.graph.frame import SELECTION_RING, Frame
 from memviz.gui.graph.geometry import Mask
-from memviz.gui.marks import Shape, fill_of, paint_mark, paint_outline, shape_of
+from memviz.gui.marks import Shape, fill_of, paint_mark, paint_outline, paint_verified, shape_of
 from memviz.gui.theme import Colours, blend, theme
 from memviz.model.states import Freshness, Standing
 
@@ -26,6 +26,7 @@ class _Look(NamedTuple):
     freshness: Freshness
     shape: Shape
     disputed: bool
+    verified: bool
     pinned: bool
 
 
@@ -35,7 +36,15 @@ class Sprites:
     def __init__(self, diagram: Diagram, colours: Sequence[str]) -> None:
         numbers: dict[_Look, int] = {}
         looks = (
-            _Look(colour, fill_of(one), one.freshness, shape_of(one), bool(one.conflicts), pinned)
+            _Look(
+                colour,
+                fill_of(one),
+                one.freshness,
+                shape_of(one),
+                bool(one.conflicts),
+                one.verified,
+                pinned,
+            )
             for one, colour, pinned in zip(
                 diagram.entries, colours, diagram.pinned.tolist(), strict=True
             )
@@ -77,7 +86,7 @@ class Sprites:
 
 @lru_cache(maxsize=4096)
 def _sprite(look: _Look, radius: float, selected: bool, ratio: float, colours: Colours) -> QPixmap:
-    half = math.ceil((radius + (8 if selected or look.pinned else 4)) * ratio)
+    half = math.ceil((radius + (8 if selected or look.pinned else 5)) * ratio)
     sprite = QPixmap(2 * half, 2 * half)
     sprite.fill(Qt.GlobalColor.transparent)
     with QPainter(sprite) as painter:
@@ -98,6 +107,8 @@ def _sprite(look: _Look, radius: float, selected: bool, ratio: float, colours: C
         paint_mark(painter, QPointF(), radius, look.colour, standing, look.freshness, look.shape)
         if look.disputed:
             _paint_conflict(painter, radius, colours)
+        if look.verified and radius >= _SMALLEST_DETAILED:
+            paint_verified(painter, QPointF(), radius)
         if look.pinned:
             _paint_pin(painter, radius, colours)
     return sprite

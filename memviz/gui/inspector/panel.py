@@ -16,6 +16,7 @@ from memviz.gui.agents.wording import served_since
 from memviz.gui.commands import Commands
 from memviz.gui.importing.write_back import standing
 from memviz.gui.inspector import sections
+from memviz.gui.inspector.agreement import agreement_section
 from memviz.gui.inspector.doubts import conflicts_section, doubts_section
 from memviz.gui.inspector.history import HistorySection
 from memviz.gui.inspector.origin import origin_section
@@ -71,7 +72,7 @@ class Inspector(QScrollArea):
         self._exposure, self._links, self._history = Slot(), Slot(), Slot()
         top = column(self._head, self._verdicts, self._restore, spacing=12)
         self._long_content, self._phrasings, self._record = Slot(), Slot(), Slot()
-        self._origin = Slot()
+        self._origin, self._agreement = Slot(), Slot()
         self._sections = (
             self._content,
             self._conflicts,
@@ -82,6 +83,7 @@ class Inspector(QScrollArea):
             self._record,
             self._origin,
             self._sources,
+            self._agreement,
             self._links,
             self._history,
         )
@@ -155,12 +157,22 @@ class Inspector(QScrollArea):
         self._show_origin(served)
         paths = self._show_record(served)
         self._sources.fill(paths, lambda: sections.sources(paths, commands))
+        self._show_agreement(served)
         self._links.fill(
             not served.record.deleted and (served.id, links),
             lambda: sections.links(links, commands),
         )
         self._history.fill(steps, lambda: self._history_of(served, steps))
         self._others.clear()
+
+    def _show_agreement(self, served: Served) -> None:
+        if not (agreement := served.agreement):
+            self._agreement.clear()
+            return
+        self._agreement.fill(
+            (served.id, served.entry.text, agreement, details.team_verdict(served, agreement)),
+            lambda: agreement_section(served, agreement, self._commands),
+        )
 
     def _show_origin(self, served: Served) -> None:
         if not (imported := served.entry.imported):

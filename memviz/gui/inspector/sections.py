@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from memviz.gui.badges import badges
+from memviz.gui.badges import badges, verified_badge
 from memviz.gui.commands import Commands
 from memviz.gui.marks import served_icon
 from memviz.gui.parts import (
@@ -59,7 +59,10 @@ def head(served: Served) -> QWidget:
     )
     confidence = Elided(f"{served.confidence:.0%} confidence", tone="dim")
     state = row(*badges(served), confidence, None, spacing=6)
-    return box(column(column(Elided(place, tone="dim"), name, spacing=3), state))
+    # The row of badges has no room for another in a narrow panel.
+    above = row(Elided(place, tone="dim"), *([verified_badge()] if served.verified else []))
+    above.setStretch(0, 1)
+    return box(column(column(above, name, spacing=3), state))
 
 
 def content(text: str, commands: Commands) -> QWidget:
