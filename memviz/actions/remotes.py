@@ -19,6 +19,8 @@ from memviz.model.errors import Refusal
 from memviz.model.progress import silent
 from memviz.store.config import read_config
 from memviz.store.tokens import forget_token, keep_token
+from memviz.sync.team.cards import card_path
+from memviz.sync.team.post import Post
 from memviz.sync.team.replica import Local
 
 HERE = "here"
@@ -76,6 +78,16 @@ def invitation(memory: Memory) -> GitRemote | None:
 def decline_invitation(memory: Memory) -> None:
     with memory.team.editing() as team:
         team.declined = True
+
+
+def unused_remotes(memory: Memory) -> list[str]:
+    """The names of those that this device is not known to have pushed to."""
+    names = memory.team.read().remotes
+    if not (names and memory.identity.exists()):
+        return list(names)
+    card = card_path(memory.identity.public_key())
+    with Post(memory.checkout, memory.team).ledger() as ledger:
+        return [name for name, url in names.items() if card not in ledger.files(url)]
 
 
 def what_would_leave(memory: Memory) -> Leaving:

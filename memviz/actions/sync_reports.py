@@ -3,13 +3,21 @@
 from datetime import datetime
 
 from memviz.actions.reports import Report
+from memviz.actions.team_reports import team_run_report
+from memviz.actions.whole_sync import WholeSync
 from memviz.model.times import format_time
 from memviz.sync.knowledge.run import Failure, Fate, Run
 from memviz.sync.knowledge.state import DURATION_BOUNDS_MS, State
 
 
-def sync_report(knowledge: Run, most: int | None = None) -> Report:
+def whole_sync_report(done: WholeSync, most: int | None = None) -> Report:
     """With `most`, its lists are cut to that length. The counts stay whole."""
+    report = sync_report(done.knowledge, most) if done.knowledge else {"knowledge": None}
+    note = {"note": done.note} if done.note else {}
+    return {**report, "team": done.team and team_run_report(done.team), **note}
+
+
+def sync_report(knowledge: Run, most: int | None = None) -> Report:
     report = run_report(knowledge)
     cut = {name: v[:most] for name, v in report.items() if isinstance(v, list) and v[:most] != v}
     said = {"truncated": f"Only the first {most} {' and '.join(cut)} are listed."} if cut else {}
