@@ -14,7 +14,6 @@ from memviz.freshness.reader import SourceReader
 from memviz.git import queries
 from memviz.git.checkout import find_checkout
 from memviz.model import times
-from memviz.model.agreement import Agreement
 from memviz.model.checkpoint import is_foreign_checkpoint
 from memviz.model.conflict import Conflict
 from memviz.model.entry import Entry, EntryId
@@ -121,7 +120,7 @@ class Memory:
         contents = self.store.read(progress)
         judge, keys = self.judge(contents.config), self.store.accepted_keys()
         roster = self.roster()
-        in_team = roster.size > 1
+        team = roster if roster.size > 1 else None
         conflicts = self.conflicts(contents.records, progress)
         involving = defaultdict(list)
         for conflict in conflicts:
@@ -135,7 +134,6 @@ class Memory:
             trashed = record.deleted and not record.unaccepted
             judgement = Judgement((), record.entry.confidence) if trashed else judge.judge(record)
             use = contents.accessed.get(entry_id)
-            shared = in_team and not (record.deleted or record.entry.personal)
             served = Served(
                 record=record,
                 freshness=judgement.freshness,
@@ -149,7 +147,7 @@ class Memory:
                 times_served=use.times if use else 0,
                 moved_to=tuple(f.moved_to for f in judgement.findings if f.moved_to),
                 conflicts=tuple(involving.get(entry_id, ())),
-                agreement=Agreement(roster, record.votes) if shared else None,
+                roster=team,
             )
             if trashed:
                 trash[entry_id] = served

@@ -17,8 +17,6 @@ _DIGITS = 12
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
-    """Worked out only when asked, since a view has one for every entry."""
-
     roster: Roster
     cast: Sequence[Vote]
     """By any key, as `Record.votes` has them."""

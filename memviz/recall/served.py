@@ -10,6 +10,7 @@ from memviz.model.agreement import Agreement
 from memviz.model.conflict import Conflict
 from memviz.model.entry import Entry, EntryId, Trust
 from memviz.model.record import Record
+from memviz.model.roster import Roster
 from memviz.model.states import Freshness, Standing
 from memviz.model.text import summary
 
@@ -34,8 +35,8 @@ class Served:
     """Where sources that have moved are now."""
     conflicts: tuple[Conflict, ...] = ()
     """Those with its own other versions, and those with other entries."""
-    agreement: Agreement | None = None
-    """None without a team, and for an entry that is personal, deleted or only proposed."""
+    roster: Roster | None = None
+    """None without teammates."""
 
     @property
     def entry(self) -> Entry:
@@ -75,9 +76,16 @@ class Served:
         return any(c.casts_doubt and (c.type.of_pointers or not own) for c in self.conflicts)
 
     @property
+    def agreement(self) -> Agreement | None:
+        """None without a team, and for an entry that is personal, deleted or only proposed."""
+        if not self.roster or self.record.deleted or self.entry.personal:
+            return None
+        return Agreement(self.roster, self.record.votes)
+
+    @property
     def verified(self) -> bool:
         """Whether the team agrees with it, and nothing in this checkout puts that in doubt."""
-        if not (self.agreement and self.agreement.reached):
+        if not (self.record.votes and (agreement := self.agreement) and agreement.reached):
             return False
         return self.freshness.holds and not (self.conflicts or self.withdrawal)
 

@@ -76,6 +76,8 @@ def test_add_and_show(repo, ask):
         "lastAccessed": None,
         "deleted": False,
         "origin": None,
+        "teamVerified": False,
+        "agreement": None,
         "pointer": None,
     }
 

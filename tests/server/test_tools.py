@@ -39,7 +39,7 @@ async def test_the_tools_have_their_public_names(agent):
         "memory_checkpoint": "summary",
         "memory_sync": "only",
         "memory_bootstrap": "",
-        "memory_validate": "scope offset",
+        "memory_validate": "scope offset id confidence",
         "memory_stats": "",
         "memory_store": "topic title content sources trust tags importance kind dryRun",
         "memory_correct": "id correction action",
