@@ -11,12 +11,12 @@ from memviz.actions.details import percent
 from memviz.actions.links import add_link
 from memviz.actions.memory import Memory, View
 from memviz.actions.reports import Detail, Report
-from memviz.actions.sync import sync_for_agent
-from memviz.actions.sync_reports import sync_report
+from memviz.actions.sync_reports import whole_sync_report
 from memviz.actions.sync_triggers import on_agent_start
 from memviz.actions.trash import delete
 from memviz.actions.usage import note_call, note_read, note_write
 from memviz.actions.voting import vote_on
+from memviz.actions.whole_sync import Part, sync_everything_for_agent
 from memviz.actions.writing import Draft, correct_entry, store_entry
 from memviz.model.entry import DEFAULT_WEIGHT, LINK_TYPES, EntryId, Trust
 from memviz.model.errors import Refusal
@@ -215,14 +215,16 @@ class Tools:
         note_write(self._memory, agent.name, "memory_checkpoint", outcome)
         return reports.checkpoint_report(self._memory, outcome)
 
-    def memory_sync(self, call: Context, only: Literal["knowledge"] | None = None) -> Report:
+    def memory_sync(self, call: Context, only: Part | None = None) -> Report:
         """Call after a decision record (ADR, policy, spec) has changed: brings the pointers to
-        those records up to date. An entry with a record is authoritative: obey it, unless it
-        begins SUPERSEDED, DEPRECATED or REJECTED."""
-        run = sync_for_agent(self._memory)
-        changed = (item.entry for item in run.items[:_MOST_LOGGED])
-        note_call(self._memory, agent_of(call).name, "memory_sync", Effect.WRITE, changed, run.line)
-        return sync_report(run, most=_MOST_LOGGED)
+        those records up to date, then exchanges memory with the team, if there is one. An entry
+        with a record is authoritative: obey it, unless it begins SUPERSEDED, DEPRECATED or
+        REJECTED."""
+        done, agent = sync_everything_for_agent(self._memory, only), agent_of(call).name
+        items = done.knowledge.items[:_MOST_LOGGED] if done.knowledge else ()
+        changed = (item.entry for item in items)
+        note_call(self._memory, agent, "memory_sync", Effect.WRITE, changed, done.line)
+        return whole_sync_report(done, most=_MOST_LOGGED)
 
     def memory_bootstrap(self, call: Context) -> Report:
         """Call when memory is empty: stores what the repository shows of itself, such as its
