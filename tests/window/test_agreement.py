@@ -1,9 +1,10 @@
 import pytest
+from PySide6.QtCore import QPoint
 
 from memviz.actions.members import revoke_member
 from memviz.actions.voting import vote_on
 from memviz.gui.inspector.lanes import Gutter
-from memviz.gui.session import Page
+from memviz.gui.theme import theme
 from tests.repository import AGENT
 from tests.revisions import ENTRY, deliver, revision
 from tests.team import sync
@@ -52,16 +53,27 @@ def test_confirming_verifies_and_doubting_takes_that_away_until_undone(launch, p
     assert user.rows == ["Money"]
 
 
-@pytest.mark.parametrize("page", [Page.GRAPH, Page.LIST])
-def test_the_badge_is_painted_when_a_vote_arrives(launch, pair, entry, page):
+def test_the_list_shows_a_badge_when_the_last_vote_arrives(launch, pair, entry):
     user = launch(pair[0].root)
-    user.session.turn_to(page)
-    user.wait()
-    pane = user.window.graph.canvas if page is Page.GRAPH else user.table
-    before = pane.grab().toImage()
+    user.sidebar("List")
+    before = user.table.grab().toImage()
     vote_on(pair[0].memory, AGENT, entry, 0.9)
     user.until(lambda: user.session.entries[entry].verified)
-    user.until(lambda: pane.grab().toImage() != before)
+    user.until(lambda: user.table.grab().toImage() != before)
+
+
+def test_the_graph_shows_a_tick_when_the_last_vote_arrives(launch, pair, entry):
+    user = launch(pair[0].root)
+    graph = user.window.graph
+
+    def ticked():
+        image, centre = graph.canvas.viewport().grab().toImage(), graph.position_of(entry)
+        around = (centre + QPoint(x, -y) for x in range(14) for y in range(14))
+        return theme().colours.accent in {image.pixelColor(point).name() for point in around}
+
+    assert not ticked()
+    vote_on(pair[0].memory, AGENT, entry, 0.9)
+    user.until(ticked)
 
 
 def test_history_shows_forks_and_whose_key_signed_what(launch, pair):
