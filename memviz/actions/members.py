@@ -28,7 +28,7 @@ def introduce(memory: Memory) -> Member:
 
 def find_member(memory: Memory, named: str) -> Member:
     """By their key, or its start or fingerprint. A name will not do, since anyone can claim it."""
-    start = re.sub(r"[\s:-]", "", named).casefold()
+    start = _digits(named)
     members = team_overview(memory).members
     found = [m for m in members if len(start) >= _SHORTEST_START and m.key.startswith(start)]
     if len(found) == 1:
@@ -49,6 +49,9 @@ def accept_member(
     memory: Memory, named: str, name: str | None = None, progress: Progress = silent
 ) -> Accepted:
     member = _teammate(memory, named)
+    # A key that shares a short start with a teammate's can be made in minutes.
+    if len(_digits(named)) < len(_digits(member.fingerprint)):
+        raise Refusal("To accept a key, give all of it or its whole fingerprint.")
     with memory.team.editing() as team:
         team.accepted[member.key] = as_name(name or member.name)
         team.revoked.pop(member.key, None)
@@ -63,6 +66,10 @@ def revoke_member(memory: Memory, named: str) -> Member:
         team.revoked[member.key] = member.name
         team.accepted.pop(member.key, None)
     return find_member(memory, member.key)
+
+
+def _digits(named: str) -> str:
+    return re.sub(r"[\s:-]", "", named).casefold()
 
 
 def _teammate(memory: Memory, named: str) -> Member:
