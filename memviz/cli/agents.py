@@ -13,6 +13,7 @@ from memviz.actions.endpoint import endpoint_token
 from memviz.actions.sync_triggers import keep_synced
 from memviz.cli.frame import Invocation, Result, bold, command, dim, plain, warn
 from memviz.cli.hook import hook
+from memviz.cli.team_text import TeamLog
 from memviz.model.errors import Refusal
 from memviz.model.text import count
 
@@ -30,11 +31,16 @@ def serve(invocation: Invocation, port: int | None) -> None:
     stopping = threading.Event()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: stopping.set())
+    from memviz.actions.team_modes import keep_team_synced
     from memviz.server.http import HttpServer
 
     server = HttpServer(invocation.memory, port, lambda news: click.echo(news, err=True))
-    clock = threading.Thread(target=keep_synced, args=(invocation.memory, stopping))
-    clock.start()
+    clocks = (
+        threading.Thread(target=keep_synced, args=(invocation.memory, stopping)),
+        threading.Thread(target=keep_team_synced, args=(invocation.memory, stopping, TeamLog())),
+    )
+    for clock in clocks:
+        clock.start()
     try:
         if server.trouble:
             warn(server.trouble)
@@ -53,7 +59,8 @@ def serve(invocation: Invocation, port: int | None) -> None:
     finally:
         stopping.set()
         server.stop()
-        clock.join()
+        for clock in clocks:
+            clock.join()
 
 
 @command("token")

@@ -1,11 +1,13 @@
 """`memviz sync`. The bridge is imported late, so that other commands need not wait for it."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from memviz.actions.memory import Memory
 from memviz.cli.frame import Invocation, Result, bold, command, dim, plain
+from memviz.cli.team_text import invitation_lines, leaving_lines, run_lines
 from memviz.model.errors import Refusal
 from memviz.model.pointer import LAYERS, RECORD_TYPES
 from memviz.model.text import count
@@ -14,6 +16,11 @@ from memviz.sync.knowledge.errors import Code
 from memviz.sync.knowledge.run import Fate, Run, SyncOptions
 from memviz.sync.knowledge.triggers import Trigger
 
+if TYPE_CHECKING:
+    from memviz.actions.remotes import Leaving
+    from memviz.actions.whole_sync import Part, WholeSync
+
+_INTERRUPTED = 130
 _MOST_LISTED = 30
 _VERBS = {
     Fate.ADDED: ("Added", "Would add"),
@@ -43,38 +50,83 @@ def _among(*choices: str) -> click.Choice[str]:
 @click.option("--item", metavar="ID", help="One record, by its id or path, or its pointer's id.")
 @click.option("--max-items", type=click.IntRange(1), help="Leave the rest for the next sync.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
-@click.option("--undo", is_flag=True, help="Roll back the last sync that changed anything.")
+@click.option("--check-in", is_flag=True, help="Fetch every remote afresh, and verify all history.")
+@click.option("--undo", is_flag=True, help="Roll back the last sync that changed a pointer.")
 @click.option("--history", is_flag=True, help="List past syncs, with the metrics.")
 @click.option(
     "--trigger", type=_among(*(one.value for one in Trigger)), default="manual", hidden=True
 )
 def sync(
     invocation: Invocation,
-    only: str | None,
+    only: "Part | None",
+    check_in: bool,
     undo: bool,
     history: bool,
     trigger: str,
     **choices: Any,
 ) -> Result:
-    """Keep a pointer in memory to each decision record. Exits with 1 if anything failed."""
-    from memviz.actions.sync import run_sync
-    from memviz.actions.sync_reports import sync_report
-    from memviz.actions.team_reports import team_run_report
-    from memviz.actions.team_sync import sync_team
-    from memviz.sync.team.run import TeamOptions
+    """Sync with decision records, then with the team. Exits with 1 if anything failed.
+
+    Options that choose among records leave the team out.
+    """
+    from memviz.actions.sync_reports import whole_sync_report
+    from memviz.actions.team_reports import leaving_report
+    from memviz.actions.whole_sync import concerns_only_records, sync_everything
 
     if undo or history:
-        if (undo and history) or any(choices.values()):
+        if (undo and history) or only == "team" or check_in or any(choices.values()):
             raise Refusal("--undo and --history each go alone. Leave the other options out.")
         return _undo(invocation) if undo else _history(invocation)
-    if only == "team":
-        team = sync_team(invocation.memory, TeamOptions(dry_run=choices["dry_run"]))
-        return Result({"knowledge": None, "team": team_run_report(team)}, [team.line], team.failed)
     # Git waits for its hook, and must not wait for the network.
     leisure = trigger != Trigger.EVENT
     options = SyncOptions(trigger=Trigger(trigger), fetch=leisure, patient=leisure, **choices)
-    run = run_sync(invocation.memory, options)
-    return Result(sync_report(run), _lines(run), found_problems=run.failed)
+    memory, with_team = (
+        invocation.memory,
+        not (only == "knowledge" or concerns_only_records(options)),
+    )
+    try:
+        first, leaving = _first_push(memory) if with_team else ([], None)
+        told = leaving_lines(leaving, first, listed=options.dry_run) if leaving else ()
+        for line in () if options.dry_run else told:
+            click.echo(line, err=True)
+        done = sync_everything(memory, options, only=only, check_in=check_in)
+    except KeyboardInterrupt:
+        click.echo("\nStopped. Nothing is lost, and the next sync carries on.", err=True)
+        raise click.exceptions.Exit(_INTERRUPTED) from None
+    report = whole_sync_report(done)
+    if leaving and options.dry_run:
+        report["leaving"] = leaving_report(leaving)
+
+    def lines() -> Iterator[str]:
+        yield from _knowledge_lines(done)
+        if options.dry_run:
+            yield from told
+        if done.team:
+            yield from run_lines(memory, done.team)
+        elif with_team:
+            yield from invitation_lines(memory)
+
+    return Result(report, lines(), found_problems=done.failed)
+
+
+def _first_push(memory: Memory) -> "tuple[list[str], Leaving | None]":
+    """The remotes that have had nothing from this device, and what they would get."""
+    from memviz.actions.remotes import unused_remotes, what_would_leave
+
+    try:
+        unused = unused_remotes(memory)
+        return unused, what_would_leave(memory) if unused else None
+    except Refusal:
+        return [], None  # The team part then fails for the same cause, and says it.
+
+
+def _knowledge_lines(done: "WholeSync") -> Iterator[str]:
+    if not (run := done.knowledge):
+        return
+    yield from _lines(run)
+    found = run.items or run.unchanged or run.failures or run.skipped or run.filtered
+    if not (found or done.team):
+        yield dim("They are looked for in folders such as docs/adr. Name others in sync.folders.")
 
 
 def _lines(run: Run) -> Iterator[str]:
@@ -95,8 +147,6 @@ def _lines(run: Run) -> Iterator[str]:
         advice = " See memviz conflicts." * (notice.code is Code.CONFLICT_UNRESOLVED)
         yield plain(notice.message + advice)
     yield f"{run.line}."
-    if not (run.items or run.unchanged or run.failures or run.skipped or run.filtered):
-        yield dim("They are looked for in folders such as docs/adr. Name others in sync.folders.")
 
 
 def _undo(invocation: Invocation) -> Result:

@@ -1,12 +1,13 @@
 """Commands that set up, check and repair the store."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import click
 
 from memviz.actions import reports, settings, upkeep
-from memviz.actions.purge import plan_purge, purge_entries
 from memviz.cli.frame import Invocation, Result, command, describe_problem, plain, warn
+from memviz.cli.team_text import invitation_lines
 from memviz.model.errors import Refusal
 from memviz.model.text import count, count_entries
 
@@ -58,9 +59,10 @@ def _typed(value: object) -> str:
 def doctor(invocation: Invocation) -> Result:
     """Verify the history, files, index and key. Exits 1 if anything is wrong."""
     problems = upkeep.examine(invocation.memory)
+    lines = [plain(describe_problem(problem)) for problem in problems] or ["All is well."]
     return Result(
         {"problems": [reports.problem_report(problem) for problem in problems]},
-        [plain(describe_problem(problem)) for problem in problems] or ["All is well."],
+        chain(lines, invitation_lines(invocation.memory)),
         found_problems=bool(problems),
     )
 
@@ -104,6 +106,8 @@ def recover(invocation: Invocation, trash: bool, forget: bool) -> Result:
 @click.option("--yes", is_flag=True, help="Go ahead. This cannot be undone.")
 def purge(invocation: Invocation, names: tuple[str, ...], yes: bool) -> Result:
     """Erase entries for good, from every file, index and log."""
+    from memviz.actions.purge import plan_purge, purge_entries
+
     memory, ids = invocation.memory, invocation.ids(*names)
     if not yes:
         plan = plan_purge(memory, ids)
