@@ -24,7 +24,7 @@ _SHORTEST_INTERVAL = timedelta(minutes=1)
 _LONGEST_RETRY = timedelta(minutes=5)
 _STREAMING_TICK = 0.05
 _TICK = 1.0
-_STREAMED = TeamOptions(least_importance=URGENT, announce=False)
+STREAMED = TeamOptions(least_importance=URGENT, catch_up=False, announce=False)
 
 
 def set_mode(memory: Memory, mode: Mode, every: timedelta | None = None) -> Team:
@@ -103,12 +103,12 @@ class Schedule:
         history = history_signature(self._memory.store.layout().root)
         if history != self._history:
             self._history = history
-            return _STREAMED
+            return STREAMED
         branches = [branch_signature(url) for url in self._team.remotes.values()]
         if self._is_time("poll", POLL_EVERY) or branches != self._branches:
             self._branches = branches
             if moved := moved_remotes(self._memory, progress):
-                return replace(_STREAMED, remotes=moved)
+                return replace(STREAMED, remotes=moved)
         return None
 
     def _is_time(self, task: str, every: timedelta) -> bool:

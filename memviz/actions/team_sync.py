@@ -118,7 +118,7 @@ def _setting(
     post = Post(memory.checkout, memory.team)
     with post.turn(progress) as ledger:
         yield Setting(
-            local=Local(memory.store, progress),
+            local=Local(memory.store, progress, catch_up=options.catch_up),
             team=team,
             accepted=memory.store.accepted_keys(),
             identity=memory.identity,

@@ -32,6 +32,8 @@ _LOST_RACE = re.compile(
 _DENIED = re.compile(
     "could not read (Username|Password)|Authentication failed|error: 40[13]|unable to get password"
 )
+_UNSYNCED = "core.fsync", "none"
+"""What a power cut damages here is fetched again."""
 _LOOSE_SAMPLE = 27
 """Git's own measure of too many loose objects, counted in one folder of 256."""
 
@@ -184,12 +186,14 @@ class Depot:
 
     def _local(self, *arguments: str, patience: Patience, given: bytes = b"") -> bytes:
         try:
-            return run_plumbing(self._folder, *arguments, patience=patience, given=given)
+            return run_plumbing(
+                self._folder, *arguments, patience=patience, given=given, settings=[_UNSYNCED]
+            )
         except GitRefused as error:
             raise DepotDamaged(str(error)) from error
 
     def _remote(self, address: Address, *arguments: str, patience: Patience) -> bytes:
-        more = [pair for pair in self._users_config.own if _TRANSPORT.fullmatch(pair[0])]
+        more = [_UNSYNCED, *(one for one in self._users_config.own if _TRANSPORT.fullmatch(one[0]))]
         if address.token:
             more.append((f"http.{address.url}.extraHeader", _authorization(address)))
         try:

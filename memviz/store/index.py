@@ -51,6 +51,8 @@ CREATE TABLE files (
 CREATE TABLE access (entry TEXT PRIMARY KEY, time TEXT, times INTEGER) WITHOUT ROWID;
 """
 
+Inventory = dict[RevisionId, tuple[EntryId, str]]
+
 
 class IndexDamaged(Exception):
     pass
@@ -85,6 +87,8 @@ class Index:
         self._records: dict[EntryId, Record] = {}
         self._epoch: str | None = None
         self._generation = 0
+        self._files: tuple[object, dict[str, FileRow]] | None = None
+        self._inventories: dict[str, tuple[object, int, Inventory]] = {}
 
     @contextmanager
     def on_disk(self, path: Path) -> Iterator[None]:
@@ -147,7 +151,8 @@ class Index:
         key = (os.fsencode(path),)
         entries = self._db.execute("SELECT entry FROM revisions WHERE pack = ?", key)
         self._outdated.update(entry for (entry,) in entries)
-        self._db.execute("DELETE FROM revisions WHERE pack = ?", key)
+        if self._db.execute("DELETE FROM revisions WHERE pack = ?", key).rowcount:
+            self._bump("removals")
         self._db.execute("DELETE FROM packs WHERE path = ?", key)
 
     def history(self, entry: EntryId) -> History:
@@ -163,11 +168,17 @@ class Index:
         rows = (row for one in ids for row in self._db.execute(query, (one,)))
         return sorted(map(_load_revision, rows), key=lambda revision: revision.order)
 
-    def inventory(self, folder: str) -> dict[RevisionId, tuple[EntryId, str]]:
+    def inventory(self, folder: str) -> Inventory:
         """Each revision in the packs below a folder, with its entry and its key."""
-        query = "SELECT id, entry, key FROM revisions WHERE pack > ? AND pack < ?"
-        bounds = os.fsencode(f"{folder}/"), os.fsencode(f"{folder}0")  # 0 follows the slash.
-        return {one: (entry, key) for one, entry, key in self._db.execute(query, bounds)}
+        stamp, last, known = self._inventories.get(folder, (None, 0, {}))
+        if stamp != (stamp := self._stamp("removals")):
+            last, known = 0, {}
+        query = "SELECT id, entry, key FROM revisions WHERE rowid > ? AND instr(pack, ?) = 1"
+        rows = self._db.execute(query, (last, os.fsencode(f"{folder}/")))
+        known = known | {one: (entry, key) for one, entry, key in rows}
+        (last,) = self._db.execute("SELECT max(rowid) FROM revisions").fetchone()
+        self._inventories[folder] = stamp, last or 0, known
+        return known
 
     def packs_of(self, entry: EntryId) -> set[str]:
         rows = self._db.execute("SELECT pack FROM revisions WHERE entry = ?", (entry,))
@@ -194,6 +205,7 @@ class Index:
             return
         for table in "revisions WHERE purged_by IS NULL AND", "access WHERE":
             self._db.executemany(f"DELETE FROM {table} entry = ?", zip(entries))
+        self._bump("removals")
         self._outdated.update(entries)
         self.derive()
         self.put("compact", True)
@@ -225,7 +237,7 @@ class Index:
         """Every entry, deleted or not. A mapping that was handed out never changes."""
         epoch, generation = self.get("epoch"), self.get("generation") or 0
         if epoch != self._epoch:
-            self._forget()
+            self._records, self._generation = {}, 0
         if generation != self._generation:
             records = dict(self._records)
             query = "SELECT entry, json FROM records WHERE generation > ?"
@@ -237,23 +249,23 @@ class Index:
         return self._records
 
     def files(self) -> dict[str, FileRow]:
-        rows = (
-            FileRow(
-                os.fsdecode(path), entry, sign, digest, tuple(names.split()), tuple(shows.split())
-            )
-            for path, entry, sign, digest, names, shows in self._db.execute("SELECT * FROM files")
-        )
-        with _decoding():
-            return {row.path: row for row in rows}
+        stamp = self._stamp("files")
+        if not self._files or self._files[0] != stamp:
+            with _decoding():
+                rows = map(_load_file, self._db.execute("SELECT * FROM files"))
+                self._files = stamp, {row.path: row for row in rows}
+        return dict(self._files[1])
 
     def set_file(self, row: FileRow) -> None:
         values = row.entry, row.signature, row.digest, " ".join(row.names), " ".join(row.shows)
         self._db.execute(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", (os.fsencode(row.path), *values)
         )
+        self._note_file(row.path, row)
 
     def drop_file(self, path: str) -> None:
         self._db.execute("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
+        self._note_file(path, None)
 
     def accessed(self) -> dict[EntryId, Use]:
         rows = self._db.execute("SELECT entry, time, times FROM access")
@@ -275,9 +287,28 @@ class Index:
             self._db.execute("VACUUM")
             with self._db:
                 self.put("compact", False)
+                self._bump("removals")  # It may renumber the rows.
 
     def _forget(self) -> None:
         self._records, self._epoch, self._generation = {}, None, 0
+        self._files, self._inventories = None, {}
+
+    def _stamp(self, counter: str) -> object:
+        """Differs from before once any process has bumped the counter."""
+        return self.get("epoch"), self.get(counter)
+
+    def _bump(self, counter: str) -> None:
+        self.put(counter, (self.get(counter) or 0) + 1)
+
+    def _note_file(self, path: str, row: FileRow | None) -> None:
+        """Change the copy in memory too, if it was up to date."""
+        before = self._stamp("files")
+        self._bump("files")
+        if self._files and self._files[0] == before:
+            rows = self._files[1]
+            rows.pop(path, None)
+            rows.update({path: row} if row else {})
+            self._files = self._stamp("files"), rows
 
 
 def discard(path: Path) -> None:
@@ -329,6 +360,13 @@ def _decoding() -> Iterator[None]:
 def _load_revision(row: tuple[str]) -> Revision:
     with _decoding():
         return Revision.from_json(json.loads(row[0]))
+
+
+def _load_file(row: tuple[Any, ...]) -> FileRow:
+    path, entry, signature, digest, names, shows = row
+    return FileRow(
+        os.fsdecode(path), entry, signature, digest, tuple(names.split()), tuple(shows.split())
+    )
 
 
 def _load_record(entry: EntryId, text: str) -> Record:

@@ -1,7 +1,7 @@
 """The copy of history inside git's own folder, which `git clean` does not reach."""
 
 from collections.abc import Iterable, Set
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memviz.disk import move, write_atomically
@@ -21,7 +21,10 @@ class Mirror:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._root = layout.mirror
-        self._packs = set(list_packs(self._root)) if self._root else set()
+
+    @cached_property
+    def _packs(self) -> set[str]:
+        return set(list_packs(self._root)) if self._root else set()
 
     def keep(self, packs: Iterable[str]) -> None:
         """Copy the packs that it lacks, and the settings."""

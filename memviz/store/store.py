@@ -75,8 +75,8 @@ class Store:
     def latest(self, limit: int) -> list[Revision]:
         return self._look(lambda visit: visit.index.latest(limit))[0]
 
-    def holdings(self, progress: Progress = silent) -> Holdings:
-        holdings, hindrance = self._look(Visit.holdings, progress)
+    def holdings(self, progress: Progress = silent, *, catch_up: bool = True) -> Holdings:
+        holdings, hindrance = self._look(Visit.holdings, progress, catch_up=catch_up)
         if hindrance:
             # What was only found in memory is signed by a key that nobody knows.
             raise Unwritable(hindrance)
@@ -114,14 +114,19 @@ class Store:
         return self.visit(commit, create=create)
 
     def visit(
-        self, work: Callable[[Visit], T], progress: Progress = silent, *, create: bool = False
+        self,
+        work: Callable[[Visit], T],
+        progress: Progress = silent,
+        *,
+        create: bool = False,
+        catch_up: bool = True,
     ) -> T:
         """Run `work` under the lock, on a store that has caught up and can be written."""
         with self._turn:
             layout, config, present = self._find()
             if not (present or create):
                 raise Refusal(f"{layout.owner.root} has no memory yet. Add an entry first.")
-            return self._on_disk(layout, config, work, progress, create=True)
+            return self._on_disk(layout, config, work, progress, True, catch_up)
 
     def _look(
         self, work: Callable[[Visit], T], progress: Progress = silent, *, catch_up: bool = True

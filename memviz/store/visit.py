@@ -10,7 +10,7 @@ A crash anywhere leaves either no pack, or a pack that steps 1 and 4 of the next
 """
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -24,7 +24,7 @@ from memviz.model.entry import Entry, EntryId, Source
 from memviz.model.errors import Problem, Remedy
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record
-from memviz.model.revision import Actor, ActorKind, Kind
+from memviz.model.revision import Actor, ActorKind, Kind, Revision
 from memviz.model.text import count
 from memviz.store.batch import Batch, Change
 from memviz.store.config import Config, write_value
@@ -44,6 +44,7 @@ SECOND_LOOK = 0.2
 
 _OUTSIDE = Actor(ActorKind.OBSERVED, "outside memviz")
 _IMPORT = Actor(ActorKind.SYNC, "another tool")
+_COURIER = Actor(ActorKind.SYNC, "team sync")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -136,7 +137,7 @@ class Visit:
         self._keep_in_mirror(packs)
         if any(revision.kind == Kind.PURGE for revision in revisions):
             self.purges.follow()
-            self._erase_purged(on_request=True)
+            self._erase_purged(on_request=batch.actor.kind == ActorKind.HUMAN)
             self._keep_in_mirror(self._sound_packs())
         self.tree.write(silent, only=entries)
         records = self.index.records()
@@ -146,6 +147,22 @@ class Visit:
             after={entry: records[entry] for entry in entries if entry in records},
             files=self._files(),
         )
+
+    def receive(self, revisions: Collection[Revision], progress: Progress) -> Change:
+        """Write teammates' revisions. The visit need not have caught up.
+
+        A file that was edited since the last survey is left alone, and merged by the next.
+        """
+        self.purges.follow()
+        records, filed = self.index.records(), self.tree.paths()
+        # An entry with no known file may have an unreadable one, which only a survey finds.
+        unfiled = {r.entry_id for r in revisions if r.entry_id in records} - filed.keys()
+        if any(not records[entry].deleted for entry in unfiled):
+            self.catch_up(progress)
+        batch = self.begin(_COURIER)
+        for revision in revisions:
+            batch.receive(revision)
+        return self.commit(batch)
 
     def verify(self, progress: Progress) -> None:
         """Check the index and every pack again, even those that look unchanged."""
@@ -184,12 +201,15 @@ class Visit:
         )
 
     def holdings(self) -> Holdings:
+        self.purges.follow()
         records, shared = self.index.records(), self.index.inventory(HISTORY[False])
+        private = self.index.inventory(HISTORY[True])
+        once_personal = {entry for entry, _ in private.values() if entry in records}
         return Holdings(
-            ids=shared.keys() | self.index.inventory(HISTORY[True]).keys(),
+            ids=(shared | private).keys(),
             shared=shared,
             records=records,
-            personal={entry for entry, record in records.items() if record.entry.personal},
+            personal={entry for entry in once_personal if records[entry].entry.personal},
             purged=self.purges.entries,
             tainted=self.index.secrets().keys(),
         )

@@ -8,7 +8,7 @@ from memviz.actions.purge import purge_entries
 from memviz.actions.remotes import add_remote, remove_remote
 from memviz.actions.team_overview import Status, team_overview, waiting_changes
 from memviz.model.conflict import Choice
-from tests.repository import files_below
+from tests.repository import edit, files_below
 from tests.team import Hub, sync
 
 LIST = "Weigh the parcel.\n\nPrint the label.\n\nBook the van."
@@ -122,3 +122,14 @@ def test_revisions_are_relayed_between_remotes(hub, repo):
     entry = north.add("Shipping", LIST)
     sync(north, middle, south)
     assert south.content(entry) == LIST
+
+
+@pytest.mark.parametrize("text", ["the ferry", "the ferry\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x"])
+def test_a_file_edited_by_hand_is_not_overwritten_by_a_streamed_change(pair, entry, text):
+    north, south = pair
+    north.correct(entry, LIST.replace("Weigh", "Measure"))
+    sync(north)
+    edit(file := south.file(entry), "the van", text)
+    assert south.sync(catch_up=False).received == 1
+    assert "Measure" in south.content(entry)
+    assert text in file.read_text()

@@ -136,8 +136,10 @@ class Ledger:
                 self._db.executemany("INSERT INTO lines VALUES (?, ?, ?, ?, ?)", lines)
 
     def ids(self, url: str) -> set[RevisionId]:
-        query = "SELECT id FROM present JOIN lines USING (pack) WHERE url = ?"
-        return {row[0] for row in self._db.execute(query, (url,))}
+        # As one row, which is read several times faster than one for each.
+        query = "SELECT group_concat(id, ' ') FROM present JOIN lines USING (pack) WHERE url = ?"
+        (joined,) = self._db.execute(query, (url,)).fetchone()
+        return set(joined.split() if joined else ())
 
     def lines(self, url: str, ids: Collection[RevisionId]) -> list[Line]:
         return self._lines(url, f"id {_AMONG}", json.dumps(list(ids))) if ids else []

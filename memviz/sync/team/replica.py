@@ -1,23 +1,21 @@
 """This store, as one side of an exchange: what may come in, and what may go out."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Set
 
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
-from memviz.model.revision import Actor, ActorKind, Revision, RevisionId
+from memviz.model.revision import Revision, RevisionId
 from memviz.store.holdings import Holdings
 from memviz.store.store import Store
 from memviz.store.visit import Visit
 
-_COURIER = Actor(ActorKind.SYNC, "team sync")
-
 
 class Local:
-    def __init__(self, store: Store, progress: Progress) -> None:
+    def __init__(self, store: Store, progress: Progress, *, catch_up: bool = True) -> None:
         self._store = store
         self._progress = progress
-        self.holdings: Holdings = store.holdings(progress)
+        self.holdings: Holdings = store.holdings(progress, catch_up=catch_up)
 
     def held(self) -> Set[RevisionId]:
         return self.holdings.ids
@@ -38,16 +36,13 @@ class Local:
         found = self._store.revisions(ids) if ids else []
         return [r for r in found if not (r.entry and r.entry.personal)]
 
-    def receive(self, revisions: Iterable[Revision]) -> list[Revision]:
+    def receive(self, revisions: Collection[Revision]) -> list[Revision]:
         """Write them as one pack. Returns those that were taken in."""
 
         def write(visit: Visit) -> tuple[list[Revision], Holdings]:
-            batch = visit.begin(_COURIER)
-            for revision in revisions:
-                batch.receive(revision)
-            return list(visit.commit(batch).revisions), visit.holdings()
+            return list(visit.receive(revisions, self._progress).revisions), visit.holdings()
 
-        taken, self.holdings = self._store.visit(write, self._progress, create=True)
+        taken, self.holdings = self._store.visit(write, self._progress, create=True, catch_up=False)
         return taken
 
 

@@ -8,6 +8,7 @@ from random import Random
 import humanize
 
 from memviz.model.text import count
+from memviz.store.error_log import forget_errors
 from memviz.sync.team.cards import far_clocks
 from memviz.sync.team.gossip import Unreachable, exchange, pick_peers
 from memviz.sync.team.remote import Remote, Setting, WantsToken
@@ -88,10 +89,11 @@ def _notices(setting: Setting, remotes: Sequence[Remote]) -> Iterator[str]:
 
 
 def _drop_purged_words(setting: Setting, reached: Sequence[Remote]) -> None:
-    """What was fetched holds them too, so it is fetched again without them."""
+    """What was fetched holds them too, and so may the error log."""
     purged = setting.local.holdings.purged
     if purged - setting.ledger.purged() or any(remote.erased for remote in reached):
         setting.depot.clear()
+        forget_errors()
         setting.ledger.note_purged(purged)
         for remote in reached:
             try:

@@ -15,6 +15,8 @@ class TeamOptions:
     """A check-in: every remote is fetched afresh, and all history on both sides verified again."""
     least_importance: float = 0
     """Entries that matter less wait for a later sync."""
+    catch_up: bool = True
+    """Whether to look first for entry files that were edited by hand, at a cost for each file."""
     announce: bool = True
     """Whether to push only to say what this member has now seen."""
     remotes: tuple[str, ...] = ()

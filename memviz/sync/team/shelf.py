@@ -47,8 +47,11 @@ class Shelf:
             listing = self._depot.files(tip, patience) if tip else []
             known = self._ledger.files(self.url)
             changed = [file for file in listing if known.get(file.path) != file.blob]
-            self._verify([file for file in changed if _PACK.fullmatch(file.path)], patience)
             cards = [file for file in changed if _CARD.fullmatch(file.path)]
+            packs = [file for file in changed if _PACK.fullmatch(file.path)]
+            self._verify(
+                [file for file in packs if not self._ledger.knows(file.path, file.blob)], patience
+            )
             self._read_cards(cards, before.seen, ended, patience)
             files = {file.path: file.blob for file in listing}
         self._ledger.note_sighting(self.url, Sighting(tip, began, before.failure), files)
@@ -89,8 +92,7 @@ class Shelf:
         found = {r.id: r for blob in paths for r in self._packs[blob].revisions if r.id in wanted}
         return sorted(found.values(), key=lambda revision: revision.order)
 
-    def _verify(self, files: list[File], patience: Patience) -> None:
-        new = [file for file in files if not self._ledger.knows(file.path, file.blob)]
+    def _verify(self, new: list[File], patience: Patience) -> None:
         large = (f"It is over the limit of {MAX_PACK_BYTES // 2**20} MB a pack.",)
         self._ledger.note_packs(
             (file.path, file.blob, Pack((), large)) for file in new if file.size > MAX_PACK_BYTES
