@@ -47,7 +47,7 @@ def run(start: Start) -> None:
 def take_screenshot(start: Start, target: Path) -> None:
     draw_offscreen()
     _application()
-    window = open_window(start, Preferences(remember=False))
+    window = open_window(start, Preferences(remember=False), syncs=False)
     window.resize(FULL_SIZE)
     try:
         # Twice in a row, since a job that ends may leave a layout or a repaint still to come.
@@ -63,9 +63,9 @@ def take_screenshot(start: Start, target: Path) -> None:
         window.close()
 
 
-def open_window(start: Start, preferences: Preferences) -> Window:
+def open_window(start: Start, preferences: Preferences, *, syncs: bool = True) -> Window:
     theme().choose(start.theme or preferences.theme)
-    window = Window(preferences, serve=start.serve)
+    window = Window(preferences, serve=start.serve, syncs=syncs)
     window.session.turn_to(Page(start.view))
     select = start.select
     if folder := start.folder or next(iter(preferences.recent), None):

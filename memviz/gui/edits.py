@@ -50,6 +50,7 @@ class Edits(QObject):
     changed = Signal(object, object)
     """The `Deed` just performed, and its `Change`."""
     reverted = Signal(str)
+    purging = Signal()
     purged = Signal(str)
 
     def __init__(self, session: Session) -> None:
@@ -107,6 +108,7 @@ class Edits(QObject):
             purge_entries(memory, entries)
             return Change()
 
+        self.purging.emit()
         told = f"Purged {count_entries(len(entries))}"
         self._write("Purge", write, lambda _: self.purged.emit(told), None)
 

@@ -56,6 +56,7 @@ class Menus(QObject):
         later: QAction,
         agents: Sequence[QAction | None],
         sync: Sequence[QAction],
+        team: Sequence[QAction | None],
         exchange: Sequence[QAction],
     ) -> None:
         commands, session, window = self._commands, self._session, self._window
@@ -91,6 +92,7 @@ class Menus(QObject):
                 upkeep.check,
                 upkeep.recover,
             ),
+            "&Team": team,
             "&Agents": agents,
             "&Help": (about,),
         }

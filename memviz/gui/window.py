@@ -34,6 +34,8 @@ from memviz.gui.sidebar import Sidebar
 from memviz.gui.statusbar import StatusBar
 from memviz.gui.sync.control import Sync
 from memviz.gui.sync.indicators import SyncAge, SyncBanner, SyncButton
+from memviz.gui.team.banners import TeamBanners
+from memviz.gui.team.control import Teamwork
 from memviz.gui.topbar import TopBar
 from memviz.gui.upkeep import Upkeep
 from memviz.gui.welcome import Welcome
@@ -45,14 +47,16 @@ _HOUR_MS = 3_600_000
 
 
 class Window(QMainWindow):
-    def __init__(self, preferences: Preferences, *, serve: bool) -> None:
+    def __init__(self, preferences: Preferences, *, serve: bool, syncs: bool = True) -> None:
+        """Without `syncs`, it syncs and reaches remotes only on request."""
         super().__init__()
         self._preferences = preferences
         self._closing = False
         self.session = session = Session(self)
         self.commands = commands = Commands(session, self)
         self.upkeep = Upkeep(session, commands, self)
-        self.sync = sync = Sync(session, commands, self)
+        self.sync = sync = Sync(session, commands, self, unasked=syncs)
+        self.team = Teamwork(session, commands, sync, self)
         self.importing = importing = Importing(session, commands.edits, self)
         self.endpoint = Endpoint(session, self, serve=serve)
         self.menus = menus = Menus(self, session, commands, preferences)
@@ -78,7 +82,8 @@ class Window(QMainWindow):
         self.banners = Banners(session, commands, self.upkeep)
         self.imported = ImportBanner(session, commands, importing)
         self.behind = WriteBackBanner(session, commands)
-        queues = session.jobs, sync.jobs, importing.jobs, self.layouts
+        self.team_banners = TeamBanners(self.team)
+        queues = session.jobs, sync.jobs, sync.team.chores, importing.jobs, self.layouts
         self.status = StatusBar(session, queues, commands.undo, SyncAge(sync), self.agents)
         self._pages: dict[Page, GraphPane | EntryTable | ReviewPane | Inbox] = {
             Page.GRAPH: self.graph,
@@ -95,6 +100,7 @@ class Window(QMainWindow):
             self.review.later,
             [self.activity.toggle, briefing, None, *self.endpoint.menu_items],
             sync.menu_items,
+            self.team.menu_items,
             [importing.choose, importing.describe, export_action(session, self, self.graph)],
         )
         self._arrange()
@@ -166,7 +172,7 @@ class Window(QMainWindow):
         for pane in self.sidebar, centre, self.side:
             self._splitter.addWidget(pane)
         self._splitter.setStretchFactor(1, 1)
-        banners = self.banners, SyncBanner(self.sync), self.imported, self.behind
+        banners = self.banners, SyncBanner(self.sync), self.team_banners, self.imported, self.behind
         layout = column(self.topbar, *banners, self._splitter, spacing=0)
         layout.setStretchFactor(self._splitter, 1)
         self.setCentralWidget(box(layout))
@@ -211,6 +217,7 @@ class Window(QMainWindow):
         self.sync.told.connect(self.status.say)
         self.importing.told.connect(self.status.say)
         self.importing.jobs.failed.connect(self.banners.report)
+        self.team.chores.jobs.failed.connect(self.banners.report)
         commands.write_back.told.connect(self.status.say)
         self.endpoint.told.connect(self.status.say)
         self.upkeep.validated.connect(self.status.say_validated)

@@ -17,11 +17,13 @@ from memviz.gui.sync import wording
 from memviz.gui.sync.history import HistoryDialog
 from memviz.gui.sync.pending import Pending
 from memviz.gui.sync.preview import PreviewDialog
+from memviz.gui.team.runs import TeamRuns
 from memviz.model.progress import Progress
 from memviz.recall.served import Served
 from memviz.store.batch import Change
 from memviz.sync.knowledge.run import Run, SyncOptions
 from memviz.sync.knowledge.triggers import Trigger
+from memviz.sync.team.run import TeamOptions
 
 _DEED = Deed("Sync", "Synced", "with the records")
 
@@ -34,6 +36,18 @@ class _Result:
     change: Change
 
 
+@dataclass(slots=True)
+class _Answer:
+    """To one click. Its parts, the records' and the team's, may be ready in either order."""
+
+    parts_due: int = 0
+    records: str = ""
+    team: str = ""
+    undoable: bool = False
+    waiting: tuple[str, ...] = ()
+    has_details: bool = False
+
+
 class Sync(QObject):
     told = Signal(str, bool, list)
     """A line, whether it can be undone, and the actions to offer beside it."""
@@ -42,7 +56,10 @@ class Sync(QObject):
 
     _ended = Signal(object)
 
-    def __init__(self, session: Session, commands: Commands, window: QWidget) -> None:
+    def __init__(
+        self, session: Session, commands: Commands, window: QWidget, *, unasked: bool
+    ) -> None:
+        """Without `unasked`, no setting or mode starts a sync."""
         super().__init__(window)
         self._session = session
         self._commands = commands
@@ -50,11 +67,14 @@ class Sync(QObject):
         self.jobs = JobQueue(self)
         """Apart from the session's, so that a slow fetch holds up no verdict."""
         self.pending = Pending(session, self)
+        self.team = TeamRuns(session, self, unasked=unasked)
         self.failure = ""
         self.last: Run | None = None
         self._options = SyncOptions()
         self._owed: Trigger | None = None
         self._answered = True
+        self._answer = _Answer()
+        self._waiting: tuple[str, ...] = ()
         self._closed = False
 
         self.now = make_action(
@@ -73,7 +93,11 @@ class Sync(QObject):
         self._ended.connect(self._adopt, Qt.ConnectionType.QueuedConnection)
         self.jobs.changed.connect(self._follow_jobs)
         self.pending.changed.connect(self._follow_pending)
-        self.pending.due.connect(self._start_unasked)
+        if unasked:
+            self.pending.due.connect(self._start_unasked)
+        self.team.changed.connect(self.changed)
+        self.team.answered.connect(self._report_team)
+        self.team.arrived.connect(self._report_arrival)
         self.pending.jobs.failed.connect(lambda title, reason: self._fail(f"{title}: {reason}"))
         commands.sync_requested.connect(self._start_one)
         session.status_changed.connect(self._follow_session)
@@ -81,9 +105,10 @@ class Sync(QObject):
 
     @property
     def idle(self) -> bool:
-        return self.jobs.idle and self.pending.idle
+        return self.jobs.idle and self.pending.idle and self.team.idle
 
     def start(self, options: SyncOptions) -> None:
+        """The team follows a sync that was asked for, whatever comes of the records."""
         memory = self._session.memory
 
         def work(progress: Progress) -> None:
@@ -93,9 +118,20 @@ class Sync(QObject):
             self._ended.emit(_Result(memory, options, *sync(memory, options, progress)))
 
         if options.trigger is Trigger.MANUAL:
-            self.failure, self._answered = "", False
+            self.failure, self._answered, self._answer = "", False, _Answer(parts_due=1)
         self._options = options
         self.jobs.start(Job("Syncing", work, failed=self._refused))
+        if options.trigger is Trigger.MANUAL and not options.item:
+            self._answer.parts_due += 1
+            self.team.start(self.jobs, TeamOptions())
+
+    def start_team(self, options: TeamOptions) -> None:
+        if self.jobs.idle:
+            self._options = SyncOptions()
+        if self.jobs.idle or self._answer.parts_due <= 0:
+            self._answer = _Answer()
+        self._answer.parts_due += 1
+        self.team.start(self.jobs, options)
 
     def try_again(self) -> None:
         if self.jobs.idle:
@@ -108,6 +144,8 @@ class Sync(QObject):
         """A sync that has begun to write finishes, and its checkpoint can undo it another day."""
         self._closed = True
         self.pending.jobs.cancel()
+        self.jobs.cancel()
+        self.team.close()
         self.jobs.close()
         self.pending.jobs.close()
 
@@ -145,20 +183,50 @@ class Sync(QObject):
             or (conflict.id in result.run.waiting and not result.options.item)
         )
         self.last = run = replace(result.run, waiting=waiting)
-        asked = result.options.trigger is Trigger.MANUAL
-        offers = [self._resolve] * bool(waiting) + [self.details]
-        line = run.line if asked else f"Synced automatically: {run.line}"
-        self.told.emit(line, bool(change.revisions), offers)
-        if asked and not QApplication.activeModalWidget():
+        if result.options.trigger is not Trigger.MANUAL:
+            line = f"Synced automatically: {run.line}"
+            self._say(line, waiting, undoable=bool(change.revisions), has_details=True)
+            return
+        answer = self._answer
+        answer.undoable, answer.waiting = bool(change.revisions), waiting + answer.waiting
+        answer.records = run.line
+        answer.has_details = bool(run.items or run.unchanged or run.failures or run.skipped)
+        self._tell()
+
+    def _report_team(self, line: str, waiting: tuple[str, ...]) -> None:
+        self._answer.team = line
+        self._answer.waiting += waiting
+        self._tell()
+
+    def _tell(self) -> None:
+        """What is known so far. The dialog waits for the last part."""
+        answer = self._answer
+        answer.parts_due -= 1
+        # Beside the team's news, it is none that the repository has no records.
+        records = answer.records if answer.has_details or not answer.team else ""
+        if line := " · ".join(filter(None, [records, answer.team])):
+            self._say(line, answer.waiting, undoable=answer.undoable, has_details=bool(records))
+        if line and answer.parts_due <= 0 and not QApplication.activeModalWidget():
             self._open_waiting()
 
+    def _report_arrival(self, line: str, waiting: tuple[str, ...]) -> None:
+        self._say(line, waiting, undoable=False, has_details=False)
+
+    def _say(
+        self, line: str, waiting: tuple[str, ...], *, undoable: bool, has_details: bool
+    ) -> None:
+        self._waiting = tuple(dict.fromkeys(waiting))
+        offers = [self._resolve] * bool(waiting) + [self.details] * has_details
+        self.told.emit(line, undoable, offers)
+
     def _open_waiting(self) -> None:
-        if self.last:
-            self._commands.open_conflict(*self.last.waiting)
+        self._commands.open_conflict(*self._waiting)
 
     def _refused(self, reason: str) -> None:
         self._answered = True
         self._fail(f"The sync failed. {reason}")
+        if self._options.trigger is Trigger.MANUAL:
+            self._tell()
 
     def _fail(self, text: str, run: Run | None = None) -> None:
         self.failure, self.last = text, run if text else self.last
@@ -168,7 +236,10 @@ class Sync(QObject):
         if self.jobs.idle and self._session.ready:
             if not self._answered:
                 self._answered = True
+                self._answer = _Answer()
+                self.team.withdraw()
                 self.told.emit("The sync was cancelled, and changed nothing", False, [])
+            self.team.settle()
             self.pending.recount()
             if owed := self._owed:
                 self._owed = None
@@ -195,7 +266,7 @@ class Sync(QObject):
         self.changed.emit()
 
     def _preview(self) -> None:
-        dialog = PreviewDialog(self._session, self.pending, self._window)
+        dialog = PreviewDialog(self._session, self.pending, self.team.state.overview, self._window)
         dialog.chosen.connect(self.start)
         dialog.open()
 

@@ -1,12 +1,13 @@
 """Where the window shows how syncing stands: the button, the status bar and a banner."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QStyle, QStyleOptionButton, QWidget
 
 from memviz.gui.banners import strip
-from memviz.gui.parts import button, font, tip
+from memviz.gui.parts import LEFT, button, font, tip
 from memviz.gui.sync.control import Sync
+from memviz.gui.team import wording as team_wording
 from memviz.gui.theme import theme
 from memviz.gui.widgets import Slot, paint_pill
 from memviz.model.times import ago
@@ -15,12 +16,15 @@ _EDGE = 8
 
 
 class SyncButton(QPushButton):
-    """With the number of pending changes in a pill. A right click offers the rest of the menu."""
+    """With what waits for the team each way, and the pending pointers in a pill.
+
+    A right click offers the rest of the menu.
+    """
 
     def __init__(self, sync: Sync) -> None:
         super().__init__(sync.now.icon(), " Sync")
         self._sync = sync
-        self.pill = ""
+        self.pill = self.arrows = ""
         self.setAccessibleName("Sync")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -30,7 +34,7 @@ class SyncButton(QPushButton):
         self._follow()
 
     def sizeHint(self) -> QSize:
-        return super().sizeHint() + QSize(self._pill_width(), 0)
+        return super().sizeHint() + QSize(self._arrows_width() + self._pill_width(), 0)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
@@ -41,8 +45,12 @@ class SyncButton(QPushButton):
         width, height = self._pill_width(), self.fontMetrics().height() + 1
         with QPainter(self) as painter:
             self.style().drawControl(element.CE_PushButtonBevel, option, painter, self)
-            option.rect = self.rect().adjusted(0, 0, -width, 0)
+            option.rect = self.rect().adjusted(0, 0, -width - self._arrows_width(), 0)
             self.style().drawControl(element.CE_PushButtonLabel, option, painter, self)
+            painter.setPen(QColor(theme().colours.dim))
+            painter.drawText(
+                self.rect().adjusted(option.rect.width() - _EDGE, 0, 0, 0), LEFT, self.arrows
+            )
             if self.pill:
                 colours = theme().colours
                 area = QRectF(
@@ -50,6 +58,9 @@ class SyncButton(QPushButton):
                 )
                 colour = colours.broken if self.pill == "!" else colours.accent
                 paint_pill(painter, area, self.pill, colour)
+
+    def _arrows_width(self) -> int:
+        return self.fontMetrics().horizontalAdvance(f"{self.arrows} ") if self.arrows else 0
 
     def _pill_width(self) -> int:
         width = QFontMetrics(font(0.88, bold=True)).horizontalAdvance(self.pill)
@@ -64,8 +75,13 @@ class SyncButton(QPushButton):
             state = "Syncing…"
         else:
             state = pending.line if pending else overview.refusal if overview else ""
+        team = sync.team.state.overview if sync.team.state.shared else None
+        self.arrows = team_wording.arrows(team) if team else ""
+        if team and sync.jobs.idle:
+            state = f"{state}\n{team_wording.waiting(team)}".strip()
+        others = "the decision records" + ", then the team" * bool(team)
         key = sync.now.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        self.setToolTip(tip(f"Sync with the decision records ({key})\n{state}".strip()))
+        self.setToolTip(tip(f"Sync with {others} ({key})\n{state}".strip()))
         self.setAccessibleDescription(state)
         self.setEnabled(sync.now.isEnabled())
         self.updateGeometry()
@@ -75,15 +91,17 @@ class SyncButton(QPushButton):
 class SyncAge(QLabel):
     def __init__(self, sync: Sync) -> None:
         super().__init__()
-        self._pending = sync.pending
+        self._pending, self._team = sync.pending, sync.team.state
         self.setProperty("tone", "dim")
         # That comes at least once a minute.
         sync.pending.changed.connect(self._follow)
+        self._team.changed.connect(self._follow)
         self.hide()
 
     def _follow(self) -> None:
         moment = self._pending.overview and self._pending.overview.state.last_sync
-        self.setText(f"Synced {ago(moment)}" if moment else "")
+        synced = "Records synced" if self._team.shared else "Synced"
+        self.setText(f"{synced} {ago(moment)}" if moment else "")
         self.setVisible(bool(moment))
 
 

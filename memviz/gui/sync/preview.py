@@ -6,13 +6,15 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
+from memviz.actions.team_overview import Overview
 from memviz.gui.dialogs.base import Dialog
 from memviz.gui.jobs import Job
-from memviz.gui.parts import row
+from memviz.gui.parts import label, row
 from memviz.gui.session import Session
 from memviz.gui.sync import wording
 from memviz.gui.sync.pending import Pending
 from memviz.gui.sync.run_view import RunView
+from memviz.gui.team.wording import waiting
 from memviz.model.pointer import LAYERS
 from memviz.model.progress import Progress
 from memviz.sync.knowledge.run import Run, SyncOptions
@@ -21,7 +23,9 @@ from memviz.sync.knowledge.run import Run, SyncOptions
 class PreviewDialog(Dialog):
     chosen = Signal(SyncOptions)
 
-    def __init__(self, session: Session, pending: Pending, parent: QWidget) -> None:
+    def __init__(
+        self, session: Session, pending: Pending, team: Overview | None, parent: QWidget
+    ) -> None:
         super().__init__("What a sync would change", parent, width=96)
         self._session = session
         self._pending = pending
@@ -33,6 +37,7 @@ class PreviewDialog(Dialog):
         self.arrange(
             row(self.types, self.layers, None, self.force),
             self.view,
+            *([label(waiting(team), tone="dim", wrap=True)] if team and team.remotes else []),
             buttons=self.cancel_or("Sync", self._sync),
         )
         self.keep_room_for(self.view, lines=34)

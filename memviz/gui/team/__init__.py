@@ -1,0 +1,1 @@
+"""Team sync in the window: sharing, joining, teammates, remotes and modes."""

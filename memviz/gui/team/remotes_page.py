@@ -1,0 +1,47 @@
+"""The Team dialog's list of remotes."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from memviz.actions.team_overview import Overview, RemoteState
+from memviz.gui.parts import box, button, column, label, row, scrolling, tip, title
+from memviz.gui.team import wording
+from memviz.gui.widgets import Elided, Slot
+
+
+class RemotesPage(QFrame):
+    add = Signal()
+    remove = Signal(str)
+    token = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cards, self._about = Slot(), label(tone="dim", wrap=True)
+        foot = row(button("Add a remote…", self.add.emit), self._about, spacing=14)
+        foot.setStretch(1, 1)
+        self.setLayout(column(scrolling(self._cards), foot))
+
+    def show_team(self, overview: Overview) -> None:
+        remotes = overview.remotes
+        shown = [(remote, wording.remote_line(remote)) for remote in remotes]
+        self._cards.fill(shown, lambda: box(column(*map(self._card, remotes))))
+        self._about.setText(
+            "Each sync picks up to three. Removing one deletes nothing, here or there."
+            if remotes
+            else "This memory is not shared. Nothing leaves this machine."
+        )
+
+    def _card(self, remote: RemoteState) -> QWidget:
+        url = Elided(remote.url, tone="dim", middle=True)
+        url.setToolTip(tip(remote.url))
+        head = row(column(title(remote.name, 1), url, spacing=2))
+        head.setStretch(0, 1)
+        actions = [("Token…", "Token for", self.token)] * remote.url.startswith("http")
+        for text, name, signal in (*actions, ("Remove", "Remove", self.remove)):
+            head.addWidget(one := button(text, partial(signal.emit, remote.name)))
+            one.setAccessibleName(f"{name} {remote.name}")
+        failure = [label(remote.failure, tone="error", wrap=True)] if remote.failure else []
+        state = label(wording.remote_line(remote), wrap=True)
+        return box(column(head, state, *failure, spacing=6, margins=(14, 11)), "card")

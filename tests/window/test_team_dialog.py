@@ -1,0 +1,130 @@
+"""The Team dialog: members, remotes and the mode."""
+
+from datetime import timedelta
+
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from memviz.store.team import Mode
+from tests.team import sync
+from tests.window.team import open_on, said, status_of, titles
+from tests.window.user import LEFT, PLAIN
+
+
+@pytest.fixture
+def pair(hub):
+    north, south = hub.team("north", "south")
+    entry = north.add("Vans", "Vans leave at noon.")
+    sync(north, south, north)
+    return north, south, entry
+
+
+def choose(user, name):
+    rows = user.front.members.list
+    index = rows.model().index([row.title for row in rows.rows].index(name))
+    QTest.mouseClick(rows.viewport(), LEFT, PLAIN, rows.visualRect(index).center())
+
+
+def test_members_show_what_they_have_seen_and_can_be_revoked_and_accepted(launch, pair):
+    north = pair[0]
+    north.add("Boats", "Boats leave at two.")
+    user = open_on(launch, north)
+    user.menu("Team", "Members")
+    assert titles(user.front.members) == [("north", "You"), ("south", "Accepted")]
+    choose(user, "south")
+    assert "All but 1 of the changes here" in user.reads()
+
+    user.click("Revoke")
+    assert titles(user.front.members)[1] == ("south", "Revoked")
+    user.click("Review and accept…")
+    user.click("Accept")
+    assert titles(user.front.members)[1] == ("south", "Accepted")
+
+
+def test_keys_are_copied_and_pasted_before_any_sync(launch, hub):
+    north, south = hub.clone("north", join=False), hub.clone("south", join=False)
+    giver, taker = open_on(launch, north), open_on(launch, south)
+    giver.menu("Team", "Members")
+    giver.click("Copy my key")
+    giver.click("Close")
+
+    taker.menu("Team", "Accept a Key")
+    taker.type("north", into=taker.front.key)
+    taker.press("Return")
+    assert "is not a key" in taker.front.error.text()
+    taker.type(QApplication.clipboard().text(), into=taker.front.key)
+    taker.press("Return")
+    assert status_of(south, north) == "accepted"
+
+
+def test_a_rollback_is_previewed_and_can_be_undone(launch, pair):
+    north, south, entry = pair
+    south.correct(entry, "Vans never leave.")
+    south.add("Bikes", "Bikes leave at one.")
+    sync(south, north)
+    user = open_on(launch, north)
+    user.menu("Team", "Members")
+    choose(user, "south")
+    user.click("Roll back…")
+    dialog, usual = user.front, user.front.since.text()
+    for text, told in ("soon", "is not a date"), ("8000-01-01", "changed nothing since"):
+        user.type(text, into=dialog.since)
+        user.wait()
+        assert told in user.reads()
+        assert [name for name, one in user.buttons().items() if one.isEnabled()] == ["Cancel"]
+    user.type(usual, into=dialog.since)
+    user.wait()
+    assert [title for title, _ in titles(dialog.changes)] == ["Bikes", "Vans"]
+
+    user.click("Roll back 2 entries")
+    assert [s.entry.content for s in user.session.entries.values()] == ["Vans leave at noon."]
+    assert said(user) == "Rolled back the changes of south"
+    user.click("Undo")
+    assert (north.content(entry), len(user.session.entries)) == ("Vans never leave.", 2)
+
+
+def test_remotes_are_added_with_a_preview_and_removed(launch, pair, tmp_path):
+    north, drive = pair[0], tmp_path / "drive"
+    drive.mkdir()
+    user = open_on(launch, north)
+    user.menu("Team", "Remotes")
+    user.click("Add a remote…")
+    assert "What will leave this machine" in user.reads()
+    user.type(str(drive), into=user.front.location)
+    user.click("Share")
+    assert user.reads().count("holds 1 change") == 2
+
+    user.click("Remove team")
+    assert north.memory.team.read().remotes == {"team-2": str(drive)}
+    assert user.reads().count("holds 1 change") == 1
+
+
+def test_the_mode_changes_only_when_applied(launch, pair):
+    north = pair[0]
+    user = open_on(launch, north)
+    user.menu("Team", "Mode")
+    page = user.front.mode
+    page.mode.setFocus()
+    user.press("Down", "Down")
+    user.type("soon", into=page.every)
+    user.click("Apply")
+    assert "The interval is “soon”" in user.front.error.text()
+    assert north.memory.team.read().mode is Mode.MANUAL
+
+    user.type("90 min", into=page.every)
+    user.click("Apply")
+    team = north.memory.team.read()
+    assert (team.mode, team.batch_every) == (Mode.BATCHED, timedelta(minutes=90))
+    assert (page.every.text(), user.buttons()["Apply"].isEnabled()) == ("90m", False)
+
+
+def test_a_check_in_reports_a_far_clock(launch, hub):
+    north, south = hub.clone("north"), hub.clone("south", skew=timedelta(hours=3))
+    north.accept(south)
+    sync(north, south)
+    user = open_on(launch, north)
+    user.menu("Team", "Mode")
+    user.click("Check in now")
+    assert "Checked in" in user.reads()
+    assert "south's clock is at least" in user.reads()
