@@ -84,7 +84,7 @@ class TopBar(QFrame):
         self.search = SearchBox(session)
 
         layout = row(spacing=12, margins=(10, 7))
-        layout.addLayout(row(self._name, self._branch, None, spacing=2), 1)
+        layout.addLayout(row(self._name, self._branch, None, spacing=5), 1)
         layout.addWidget(self.search, 1)
         layout.addLayout(row(None, *(_button(*pair) for pair in buttons.items()), sync), 1)
         self.setLayout(layout)
