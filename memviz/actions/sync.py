@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 
 from memviz.actions.memory import Memory
 from memviz.actions.undo import Overtaken, revert
-from memviz.actions.writer import check_may_import
 from memviz.disk import decode
 from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
@@ -66,11 +65,6 @@ def sync(memory: Memory, options: SyncOptions, progress: Progress = silent) -> t
     )
     with kept.turn:
         return bridge.run()
-
-
-def sync_for_agent(memory: Memory) -> Run:
-    check_may_import(memory, "sync")
-    return run_sync(memory, SyncOptions(patient=False))
 
 
 def undo_last_sync(memory: Memory) -> Change:

@@ -68,7 +68,7 @@ class Server(MCPServer[Any]):
                 annotations=ToolAnnotations(
                     read_only_hint=tool in tools.reading,
                     destructive_hint=False,
-                    open_world_hint=False,
+                    open_world_hint=tool == tools.memory_sync,
                 ),
                 structured_output=False,
             )

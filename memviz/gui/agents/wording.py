@@ -27,6 +27,8 @@ _MOST_AGENTS = 4
 
 
 def name_of(access: Access) -> str:
+    if _is_vote(access):
+        return "Vote"
     return _TOOLS.get(access.tool) or access.tool.removeprefix("memory_").capitalize()
 
 
@@ -40,8 +42,14 @@ def deed(access: Access) -> str:
         return "synced" if access.tool == "memory_sync" else "described the repository"
     if access.detail in ("Proposed", "Unchanged"):
         return "proposed a change" if access.detail == "Proposed" else "changed nothing"
+    if _is_vote(access):
+        return f"{access.detail.lower()} on an entry"
     done = {"memory_connect": "linked two entries", "memory_checkpoint": "saved a checkpoint"}
     return done.get(access.tool, f"{access.detail.lower()} an entry")
+
+
+def _is_vote(access: Access) -> bool:
+    return access.tool == "memory_validate" and access.effect is Effect.WRITE
 
 
 def served_since(agents: Counter[str], state: Freshness) -> str:

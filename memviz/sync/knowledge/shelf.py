@@ -9,8 +9,6 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
-
 from memviz.disk import (
     check_name,
     decode,
@@ -26,6 +24,7 @@ from memviz.freshness.reader import MAX_READ_BYTES, content_hash
 from memviz.git import queries
 from memviz.model.errors import Refusal
 from memviz.model.progress import Progress, tracked
+from memviz.model.schemas import TypeAdapter, ValidationError
 from memviz.model.secrets import find_secret
 from memviz.sync.knowledge import reading
 from memviz.sync.knowledge.errors import Code, SyncError

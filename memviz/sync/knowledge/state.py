@@ -8,12 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
-
 from memviz.disk import delete, read_plain, write_atomically
 from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
 from memviz.model.revision import RevisionId
+from memviz.model.schemas import TypeAdapter, ValidationError
 from memviz.model.times import format_time
 from memviz.store.batch import Change
 from memviz.store.layout import Layout
