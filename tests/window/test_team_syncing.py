@@ -109,6 +109,15 @@ def test_an_automatic_sync_of_the_records_leaves_the_team_out(launch, hub, pair)
     assert (said(user), hub.everything()) == ("Synced automatically: 1 added", before)
 
 
+def test_a_forced_sync_of_the_records_leaves_the_team_out(launch, hub, pair):
+    pair[0].commit(RECORD)
+    user, before = open_on(launch, pair[0]), hub.everything()
+    user.menu("Memory", "Preview Sync")
+    user.front.force.setChecked(True)
+    user.click("Sync")
+    assert (said(user), hub.everything()) == ("1 added", before)
+
+
 def test_accepting_a_key_opens_the_concurrent_edit_that_it_held(launch, hub):
     north, south = hub.clone("north"), hub.clone("south")
     entry = north.add("Vans", "Vans leave at noon.")

@@ -108,7 +108,7 @@ class Sync(QObject):
         return self.jobs.idle and self.pending.idle and self.team.idle
 
     def start(self, options: SyncOptions) -> None:
-        """The team follows a sync that was asked for, whatever comes of the records."""
+        """The team follows a plain sync that was asked for, whatever comes of the records."""
         memory = self._session.memory
 
         def work(progress: Progress) -> None:
@@ -121,7 +121,7 @@ class Sync(QObject):
             self.failure, self._answered, self._answer = "", False, _Answer(parts_due=1)
         self._options = options
         self.jobs.start(Job("Syncing", work, failed=self._refused))
-        if options.trigger is Trigger.MANUAL and not options.item:
+        if options.trigger is Trigger.MANUAL and options.whole and not options.force:
             self._answer.parts_due += 1
             self.team.start(self.jobs, TeamOptions())
 
