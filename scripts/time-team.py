@@ -135,6 +135,7 @@ def stream(scratch):
     sender, receiver = teammates(scratch)
     stopping, arrived = threading.Event(), Queue()
     for memory in sender, receiver:
+        sync_team(memory, TeamOptions())  # A mode never makes the first push.
         set_mode(memory, Mode.STREAMING)
     threads = [
         threading.Thread(target=keep_team_synced, args=(memory, stopping, ran))

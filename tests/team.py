@@ -90,6 +90,13 @@ class Hub:
             device.accept(*(other for other in devices if other is not device))
         return devices
 
+    def hook(self, name, script):
+        hook = self.path / "hooks" / name
+        hook.parent.mkdir(exist_ok=True)
+        hook.write_text(f"#!/bin/sh\n{script}\n", newline="\n")
+        hook.chmod(0o755)
+        return hook
+
     def files(self):
         return self.git("ls-tree", "-r", "--name-only", BRANCH).split()
 

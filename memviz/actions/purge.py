@@ -16,6 +16,7 @@ from memviz.store.erasing import purged_ids
 from memviz.store.error_log import forget_errors
 from memviz.store.layout import HISTORY
 from memviz.store.visit import Visit
+from memviz.sync.team.post import Busy
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,11 @@ def purge_entries(memory: Memory, ids: Sequence[str]) -> Purge:
     faults = [shortfall.message] if shortfall else []
     try:
         forget_fetched(memory)
+    except Busy:
+        faults.append(
+            "The entry is erased, but a running sync is using the copy fetched from the team, "
+            "which may still hold it. The next sync clears that copy."
+        )
     except Refusal as refusal:
         faults.append(f"What was fetched from the team may still hold it. {refusal}")
     try:

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,8 +20,7 @@ from memviz.model.errors import Refusal
 from memviz.model.progress import silent
 from memviz.store.config import read_config
 from memviz.store.tokens import forget_token, keep_token
-from memviz.sync.team.cards import card_path
-from memviz.sync.team.post import Post
+from memviz.sync.team.post import Busy
 from memviz.sync.team.replica import Local
 
 HERE = "here"
@@ -81,13 +81,8 @@ def decline_invitation(memory: Memory) -> None:
 
 
 def unused_remotes(memory: Memory) -> list[str]:
-    """The names of those that this device is not known to have pushed to."""
-    names = memory.team.read().remotes
-    if not (names and memory.identity.exists()):
-        return list(names)
-    card = card_path(memory.identity.public_key())
-    with Post(memory.checkout, memory.team).ledger() as ledger:
-        return [name for name, url in names.items() if card not in ledger.files(url)]
+    """The names of those to which no person has yet let a sync go from this clone."""
+    return memory.team.read().unused
 
 
 def what_would_leave(memory: Memory) -> Leaving:
@@ -139,9 +134,12 @@ def remove_remote(memory: Memory, name: str) -> None:
     """What it holds stays there, and what came from it stays here."""
     with memory.team.editing() as team:
         check_remote(team, name)
-        forget_token(team.remotes.pop(name))
+        url = team.remotes.pop(name)
+        forget_token(url)
+        team.approved.discard(url)
         team.declined = not team.remotes
-    forget_fetched(memory)
+    with suppress(Busy):  # What stays is only a cache.
+        forget_fetched(memory)
 
 
 def set_token(memory: Memory, name: str, token: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from memviz.actions.memory import Memory
-from memviz.actions.team_sync import last_check_in, moved_remotes, sync_team
+from memviz.actions.team_sync import first_push_note, last_check_in, moved_remotes, sync_team
 from memviz.git.depot import branch_signature
 from memviz.model.errors import Refusal
 from memviz.model.progress import Cancelled, Progress, silent
@@ -54,6 +54,7 @@ class Schedule:
         self._branches: object = None
         self._owed: TeamOptions | None = None
         self._retry = timedelta()
+        self._told: set[str] = set()
 
     @property
     def tick(self) -> float:
@@ -68,11 +69,13 @@ class Schedule:
             if team != self._team:
                 self._team, self._owed, self._retry = team, None, timedelta()
                 self._done.clear()
+            if notice := self._untold():
+                return TeamRun(time=self._memory.clock(), notices=[notice])
             if not (team.remotes and self._is_time("retry", self._retry)):
                 return None
             if not (options := self._owed or self._due(progress)):
                 return None
-            run = sync_team(self._memory, options, progress)
+            run = sync_team(self._memory, replace(options, unasked=True), progress)
         except Refusal as refusal:
             if not (options or self._is_time("refusal", _LONGEST_RETRY)):
                 return None
@@ -84,16 +87,23 @@ class Schedule:
         self._done["retry"] = self._memory.clock()
         return run
 
+    def _untold(self) -> str | None:
+        """That the mode leaves some remotes out, once for each."""
+        unused = [] if self._team.mode is Mode.MANUAL else self._team.unused
+        new, self._told = [name for name in unused if name not in self._told], set(unused)
+        return f"{first_push_note(new)} Sync once, and the mode takes over." if new else None
+
     def _due(self, progress: Progress) -> TeamOptions | None:
         team = self._team
-        if team.mode is Mode.CHECK_IN:
+        mode = team.mode if team.used else Mode.MANUAL
+        if mode is Mode.CHECK_IN:
             if "check-in" not in self._done and (last := last_check_in(self._memory)):
                 self._done["check-in"] = last
             if self._is_time("check-in", team.check_in_every):
                 return TeamOptions(thorough=True)
-        elif team.mode is not Mode.MANUAL and self._is_time("batch", team.batch_every):
+        elif mode is not Mode.MANUAL and self._is_time("batch", team.batch_every):
             return TeamOptions()
-        if team.mode is Mode.STREAMING:
+        if mode is Mode.STREAMING:
             return self._streamed(progress)
         peeks = self._peek and self._is_time("peek", PEEK_EVERY)
         return TeamOptions(dry_run=True) if peeks else None

@@ -1,7 +1,8 @@
 """Exchanging revisions with the team."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from random import Random, SystemRandom
@@ -23,6 +24,7 @@ from memviz.sync.team.round import run_round
 from memviz.sync.team.run import TeamOptions, TeamRun
 
 _POLL_PATIENCE = 30
+_FORGET_PATIENCE = 3
 
 
 def is_shared(memory: Memory) -> bool:
@@ -52,20 +54,30 @@ def sync_team(
         check_remote(team, name)
     if options.thorough and memory.store.layout().exists():
         memory.store.visit(lambda visit: visit.verify(progress), progress)
-    with _setting(memory, team, options, progress) as setting:
+    with _setting(memory, options, progress) as setting:
         run = run_round(setting, chance or SystemRandom())
         if options.thorough and not (run.failed or run.dry_run):
             setting.ledger.note_check_in(run.time)
+    # Also those that failed or were not picked, so that the mode can make up for it.
+    allowed = {team.remotes[name] for name in options.remotes or team.remotes}
+    if not (options.unasked or options.dry_run or allowed <= team.approved):
+        with memory.team.editing() as now:
+            now.approved |= allowed.intersection(now.remotes.values())
     return run
 
 
+def first_push_note(unused: Sequence[str]) -> str:
+    names = ", ".join(unused)
+    return f"Nothing was exchanged with {names}: a person makes the first push to a remote."
+
+
 def moved_remotes(memory: Memory, progress: Progress = silent) -> tuple[str, ...]:
-    """Of three at random, those that have changed since they were seen, or cannot be asked."""
-    post, remotes = Post(memory.checkout, memory.team), memory.team.read().remotes
+    """Of three in use, at random, those that have changed since last seen or cannot be asked."""
+    post, team = Post(memory.checkout, memory.team), memory.team.read()
     patience = Patience(_POLL_PATIENCE, lambda: progress("Looking for news", 0, 0))
     moved = []
-    for name in pick_peers(list(remotes), SystemRandom()):
-        url = remotes[name]
+    for name in pick_peers(team.used, SystemRandom()):
+        url = team.remotes[name]
         try:
             tip = post.depot.tip(Address(url, read_token(url)), patience)
         except (GitError, OSError, Refusal):
@@ -84,12 +96,11 @@ def last_check_in(memory: Memory) -> datetime | None:
 
 def take_in_fetched(memory: Memory, progress: Progress = silent) -> int:
     """Take in what accepted keys have waiting, with no network. Returns how many revisions."""
-    team = memory.team.read()
-    if not team.remotes:
+    if not is_shared(memory):
         return 0
     taken = 0
-    with _setting(memory, team, TeamOptions(), progress) as setting:
-        for remote in (Remote(name, setting) for name in team.remotes):
+    with _setting(memory, TeamOptions(), progress) as setting:
+        for remote in (Remote(name, setting) for name in setting.team.remotes):
             try:
                 remote.pull(setting.ledger.ids(remote.url) - setting.local.held())
             except Unreachable:
@@ -99,9 +110,10 @@ def take_in_fetched(memory: Memory, progress: Progress = silent) -> int:
 
 
 def forget_fetched(memory: Memory) -> None:
+    """Raises `Busy` if a sync is using it."""
     post = Post(memory.checkout, memory.team)
     if post.folder.is_dir():
-        with post.turn(silent):
+        with post.turn(silent, _FORGET_PATIENCE):
             post.depot.clear()
 
 
@@ -112,11 +124,13 @@ def check_remote(team: Team, name: str) -> None:
 
 
 @contextmanager
-def _setting(
-    memory: Memory, team: Team, options: TeamOptions, progress: Progress
-) -> Iterator[Setting]:
+def _setting(memory: Memory, options: TeamOptions, progress: Progress) -> Iterator[Setting]:
     post = Post(memory.checkout, memory.team)
-    with post.turn(progress) as ledger:
+    with post.turn(progress, options.patience) as ledger:
+        # Only now, since a remote may have been removed during the wait.
+        team = memory.team.read()
+        if options.unasked and not options.dry_run:
+            team = replace(team, remotes={name: team.remotes[name] for name in team.used})
         yield Setting(
             local=Local(memory.store, progress, catch_up=options.catch_up),
             team=team,

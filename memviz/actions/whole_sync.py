@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from random import SystemRandom
 from typing import Literal
 
 from memviz.actions.memory import Memory
-from memviz.actions.remotes import unused_remotes
 from memviz.actions.sync import sync
-from memviz.actions.team_sync import is_shared, sync_team
+from memviz.actions.team_sync import first_push_note, is_shared, sync_team
 from memviz.actions.writer import check_may_import
 from memviz.model.errors import Refusal
 from memviz.model.progress import Progress, silent
@@ -16,7 +14,6 @@ from memviz.store.batch import Change
 from memviz.sync.knowledge.errors import Code, SyncError
 from memviz.sync.knowledge.run import Failure, Run, SyncOptions
 from memviz.sync.knowledge.triggers import Trigger
-from memviz.sync.team.gossip import pick_peers
 from memviz.sync.team.run import TeamFailure, TeamOptions, TeamRun
 
 Part = Literal["knowledge", "team"]
@@ -94,16 +91,11 @@ def sync_everything_for_agent(memory: Memory, only: Part | None = None) -> Whole
 
 
 def _team_for_agent(memory: Memory) -> WholeSync:
-    options = TeamOptions(patience=_AGENTS_PATIENCE)
-    if not (unused := unused_remotes(memory)):
+    options, team = TeamOptions(unasked=True, patience=_AGENTS_PATIENCE), memory.team.read()
+    if not team.unused:
         return WholeSync(None, sync_team(memory, options))
-    note = (
-        f"Nothing was exchanged with {', '.join(unused)}: a person makes the first push to a "
-        "remote. Ask the user to sync once."
-    )
-    used = [name for name in memory.team.read().remotes if name not in unused]
-    options = replace(options, remotes=tuple(pick_peers(used, SystemRandom())))
-    return WholeSync(None, sync_team(memory, options) if used else None, note=note)
+    note = f"{first_push_note(team.unused)} Ask the user to sync once."
+    return WholeSync(None, sync_team(memory, options) if team.used else None, note=note)
 
 
 def _has_team(memory: Memory) -> bool:

@@ -32,6 +32,8 @@ _LOST_RACE = re.compile(
 _DENIED = re.compile(
     "could not read (Username|Password)|Authentication failed|error: 40[13]|unable to get password"
 )
+_IN_THE_WAY = re.compile("'refs/heads/([^']+)' exists; cannot create")
+_LISTED = re.compile(r"\d+ blob (\S+) +(\S+)\t(.+)")
 _UNSYNCED = "core.fsync", "none"
 """What a power cut damages here is fetched again."""
 _LOOSE_SAMPLE = 27
@@ -118,11 +120,10 @@ class Depot:
 
     def files(self, commit: str, patience: Patience) -> list[File]:
         listing = self._local("ls-tree", "-r", "-l", "-z", commit, patience=patience)
-        rows = (line.decode(errors="replace").split(maxsplit=4) for line in listing.split(b"\0"))
+        rows = map(_LISTED.fullmatch, listing.decode(errors="replace").split("\0"))
         return [
-            File(path=row[4], blob=row[2], size=int(row[3]) if row[3].isdigit() else 0)
-            for row in rows
-            if len(row) == 5 and row[1] == "blob"
+            File(path=row[3], blob=row[1], size=int(row[2]) if row[2].isdigit() else 0)
+            for row in filter(None, rows)
         ]
 
     def read(self, blobs: Collection[str], patience: Patience) -> dict[str, bytes]:
@@ -168,6 +169,10 @@ class Depot:
             asked = address.url, f"{commit}:{_REF}"
             self._remote(address, "push", *options, "--", *asked, patience=patience)
         except GitRefused as error:
+            if other := _IN_THE_WAY.search(error.said):
+                raise GitError(
+                    f"git cannot make {BRANCH} beside the branch {other[1]}. Rename that one there"
+                ) from error
             if _LOST_RACE.search(error.said):
                 raise LostRace("others kept pushing first") from error
             if reason := re.search(r"\[remote rejected\] \((.+)\)", error.said):

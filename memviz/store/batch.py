@@ -183,6 +183,9 @@ class Batch:
         entry = revision.entry_id
         if self._index.holds(revision.id) or (entry in self.purged and revision.kind != Kind.PURGE):
             return
+        # A purge would erase words that its signer never saw, and a move would share them.
+        if entry in self.records and self.records[entry].entry.personal:
+            return
         if revision.entry and entry not in self.records and entry not in self._latest:
             self._make_room()
         self._latest[entry] = max(self._latest.get(entry, 0), revision.lamport)

@@ -35,6 +35,8 @@ class Mode(StrEnum):
 class Team:
     remotes: dict[str, str] = field(default_factory=dict)
     """By name, each one's URL or the full path of its folder."""
+    approved: set[str] = field(default_factory=set)
+    """The URLs to which a person has let a sync go. Nothing is sent unasked to any other."""
     accepted: dict[str, str] = field(default_factory=dict)
     """By key, the name that it went by when it was accepted."""
     revoked: dict[str, str] = field(default_factory=dict)
@@ -43,6 +45,15 @@ class Team:
     check_in_every: timedelta = timedelta(hours=6)
     declined: bool = False
     """The offer to join was turned down."""
+
+    @property
+    def unused(self) -> list[str]:
+        """The names of the remotes that are not approved."""
+        return [name for name, url in self.remotes.items() if url not in self.approved]
+
+    @property
+    def used(self) -> list[str]:
+        return [name for name, url in self.remotes.items() if url in self.approved]
 
 
 class TeamFile:
@@ -91,6 +102,7 @@ class TeamFile:
 def _to_json(team: Team) -> dict[str, object]:
     return {
         "remotes": team.remotes,
+        "approved": sorted(team.approved),
         "accepted": team.accepted,
         "revoked": team.revoked,
         "mode": team.mode.value,
@@ -104,6 +116,7 @@ def _from_json(saved: dict[str, Any]) -> Team:
     values = _to_json(Team()) | saved
     return Team(
         remotes=_texts(values["remotes"]),
+        approved=_urls(values["approved"]),
         accepted=_texts(values["accepted"]),
         revoked=_texts(values["revoked"]),
         mode=Mode(str(values["mode"])),
@@ -111,6 +124,12 @@ def _from_json(saved: dict[str, Any]) -> Team:
         check_in_every=as_duration("check_in_every", values["check_in_every"]),
         declined=values["declined"] is True,
     )
+
+
+def _urls(listed: object) -> set[str]:
+    if not isinstance(listed, list) or not all(isinstance(url, str) for url in listed):
+        raise ValueError("approved should be a list of URLs")
+    return set(listed)
 
 
 def _texts(table: object) -> dict[str, str]:

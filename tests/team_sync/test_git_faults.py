@@ -21,14 +21,6 @@ def pair(hub):
     return hub.team("north", "south")
 
 
-def add_hook(hub, name, script):
-    hook = hub.path / "hooks" / name
-    hook.parent.mkdir(exist_ok=True)
-    hook.write_text(f"#!/bin/sh\n{script}\n", newline="\n")
-    hook.chmod(0o755)
-    return hook
-
-
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -51,7 +43,7 @@ def test_five_clones_push_at_once(hub):
     # Each first push waits for the other four, so that four are sure to lose.
     arrivals = hub.path / "arrivals"
     barrier = f'echo >>"{arrivals}"; until [ $(wc -l <"{arrivals}") -ge 5 ]; do sleep 0.05; done'
-    add_hook(hub, "pre-receive", barrier)
+    hub.hook("pre-receive", barrier)
     for device in team:
         device.add(device.root.name, f"Only {device.root.name} has a scale.")
     processes = [device.start("sync", "--only", "team", "--json") for device in team]
@@ -70,9 +62,7 @@ def test_a_kill_in_the_middle_of_a_push_loses_and_doubles_nothing(hub, pair, mom
     sync(south)
     north.add("Labels", "Labels are printed at the bench.")
     reached = hub.path / "reached"
-    hook = add_hook(
-        hub, moment, f'echo $$ >"{reached}.new"; mv "{reached}.new" "{reached}"; sleep 60'
-    )
+    hook = hub.hook(moment, f'echo $$ >"{reached}.new"; mv "{reached}.new" "{reached}"; sleep 60')
     with north.start("sync", "--only", "team") as process:
         wait_for(reached.exists)
         process.kill()
@@ -165,7 +155,7 @@ def test_a_pack_that_nobody_can_mend_fails_once_and_blocks_nothing(hub, pair):
 @pytest.mark.posix
 def test_a_push_that_the_host_refuses_gives_its_reason(hub, pair):
     pair[0].add("Vans", "Vans leave at noon.")
-    add_hook(hub, "pre-receive", "echo This branch is protected.; exit 1")
+    hub.hook("pre-receive", "echo This branch is protected.; exit 1")
     (failure,) = pair[0].sync().failures
     assert "This branch is protected" in failure.message
 
@@ -175,7 +165,7 @@ def test_a_remote_that_hangs_is_given_up_or_cancelled(hub, pair):
     north, _ = pair
     north.add("Vans", "Vans leave at noon.")
     reached = hub.path / "reached"
-    hook = add_hook(hub, "pre-receive", f'touch "{reached}"; sleep 600')
+    hook = hub.hook("pre-receive", f'touch "{reached}"; sleep 600')
 
     def cancel(label, done, total):
         if reached.exists():

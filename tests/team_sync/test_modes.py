@@ -6,17 +6,20 @@ from queue import Queue
 
 import pytest
 
+from memviz.actions.remotes import add_remote
 from memviz.actions.team_modes import PEEK_EVERY, POLL_EVERY, Schedule, keep_team_synced, set_mode
 from memviz.model.errors import Refusal
 from memviz.store.team import Mode
-from tests.team import sync
+from tests.team import Hub, sync
 
 HOUR = timedelta(hours=1)
 
 
 @pytest.fixture
 def pair(hub):
-    return hub.team("north", "south")
+    pair = hub.team("north", "south")
+    sync(*pair)
+    return pair
 
 
 def following(device, mode, every=None, **options):
@@ -42,7 +45,27 @@ def titles(device):
 def test_by_default_nothing_is_sent(hub, pair):
     pair[0].add("Labels", "Labels are printed at the bench.", importance=1.0)
     assert Schedule(pair[0].memory).step() is None
-    assert "memviz" not in hub.git("branch")
+    assert b"Labels" not in hub.everything()
+
+
+@pytest.mark.parametrize("mode", [Mode.STREAMING, Mode.BATCHED, Mode.CHECK_IN])
+def test_a_mode_never_makes_the_first_push_and_says_so_once(hub, repo, mode):
+    north, other = hub.clone("north"), Hub(repo, "other")
+    north.add("Labels", "Labels are printed at the bench.", importance=1.0)
+    north.sync(dry_run=True)
+    set_mode(north.memory, mode)
+    schedule = Schedule(north.memory)
+    (run,) = settle(schedule)
+    assert "team: a person makes the first push" in run.notices[0]
+    north.skew += 24 * HOUR
+    assert (settle(schedule), hub.git("branch", "--list", "memviz/*")) == ([], "")
+
+    sync(north)
+    add_remote(north.memory, "other", str(other.path))
+    north.add("Vans", "Vans leave at noon.", importance=1.0)
+    (notice,) = (notice for run in settle(schedule) for notice in run.notices)
+    assert "with other:" in notice
+    assert (b"Vans" in hub.everything(), other.git("branch", "--list", "memviz/*")) == (True, "")
 
 
 def test_peeking_counts_what_waits_and_takes_nothing_in(pair):

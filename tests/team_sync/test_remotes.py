@@ -9,9 +9,11 @@ from memviz.actions.remotes import (
     remove_remote,
     unused_remotes,
 )
+from memviz.actions.team_sync import sync_team
 from memviz.actions.upkeep import init_store
 from memviz.model.errors import Refusal
 from memviz.store.tokens import has_token
+from memviz.sync.team.run import TeamOptions
 from tests.team import sync
 
 URL = "https://127.0.0.1:9/team/app.git"
@@ -68,6 +70,27 @@ def test_an_empty_folder_becomes_a_hub_and_a_full_one_is_left_alone(hub, tmp_pat
     north.add("Shipping", "Book the van.")
     assert unused_remotes(north.memory) == ["drive"]
     assert (sync(north, south).held, unused_remotes(north.memory)) == (1, [])
+
+
+def test_each_clone_needs_its_own_first_sync_and_again_after_removing_the_remote(hub):
+    north, second = hub.clone("north"), hub.clone("second", join=False)
+    second.home = north.home
+    add_remote(twin := second.open(), "team", str(hub.path))
+    north.add("Shipping", "Book the van.")
+    sync(north)
+    sync_team(twin, TeamOptions(dry_run=True))
+    assert (unused_remotes(north.memory), unused_remotes(twin)) == ([], ["team"])
+    remove_remote(north.memory, "team")
+    add_remote(north.memory, "team", str(hub.path))
+    assert unused_remotes(north.memory) == ["team"]
+
+
+@pytest.mark.posix
+def test_a_member_who_may_only_read_is_asked_once(hub):
+    north = hub.clone("north")
+    hub.hook("pre-receive", "exit 1")
+    north.sync()
+    assert unused_remotes(north.memory) == []
 
 
 def test_a_token_is_only_for_https_and_goes_with_its_remote(repo):

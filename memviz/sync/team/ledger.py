@@ -198,6 +198,10 @@ class Ledger:
         with self._db:
             self._db.executemany("REPLACE INTO purged VALUES (?)", zip(entries))
 
+    def note_fetched_again(self, entries: Iterable[EntryId]) -> None:
+        with self._db:
+            self._db.executemany("DELETE FROM purged WHERE entry = ?", zip(entries))
+
     def last_check_in(self) -> datetime | None:
         row = self._db.execute("SELECT time FROM check_in").fetchone()
         return datetime.fromisoformat(row[0]) if row else None

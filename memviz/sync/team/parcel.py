@@ -8,8 +8,8 @@ from memviz.model.entry import EntryId
 from memviz.model.history import History
 from memviz.model.revision import Revision, RevisionId
 from memviz.store.erasing import Erasure
-from memviz.store.packs import Pack, pack_bytes, pack_name, pack_path, parse_pack
-from memviz.sync.team.shelf import read_remote_pack
+from memviz.store.packs import Pack, pack_bytes, pack_name, pack_path
+from memviz.sync.team.screen import read_remote_pack
 
 _PACK_BYTES = 8 * 2**20
 """Well under what hosts take in one file."""
@@ -42,7 +42,7 @@ class Parcel:
         kept = Erasure(dict.fromkeys(purged, History(()))).from_pack(data)
         if kept is None:
             return
-        rest = parse_pack(kept)
+        rest = read_remote_pack("", kept)
         if rest.faults:
             # It keeps its name, and with that its damage stays in sight.
             self.files[path], self.packs[path] = kept, read_remote_pack(path, kept)

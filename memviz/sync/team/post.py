@@ -1,6 +1,7 @@
 """Where team sync keeps what it fetched, and taking turns there."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,10 @@ from memviz.model.errors import Refusal
 from memviz.model.progress import Progress
 from memviz.store.team import TeamFile
 from memviz.sync.team.ledger import Ledger, open_ledger
+
+
+class Busy(Refusal):
+    """Another sync did not end in time."""
 
 
 class Post:
@@ -36,13 +41,17 @@ class Post:
             raise Refusal(f"Team sync cannot keep its files: {cause}. Try again.") from error
 
     @contextmanager
-    def turn(self, progress: Progress) -> Iterator[Ledger]:
+    def turn(self, progress: Progress, patience: float) -> Iterator[Ledger]:
+        """Raises `Busy` after `patience` seconds."""
+        deadline = time.monotonic() + patience
         with self.ledger() as ledger:
             lock = FileLock(self.folder / "lock", timeout=0.1, poll_interval=0.005)
             while not lock.is_locked:
                 try:
                     lock.acquire()
                 except Timeout:
+                    if time.monotonic() >= deadline:
+                        raise Busy("Another team sync is still running. Try again later.") from None
                     progress("Waiting for another sync", 0, 0)
             try:
                 yield ledger

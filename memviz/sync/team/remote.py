@@ -10,6 +10,7 @@ from memviz.disk import describe
 from memviz.git.depot import Address, Denied, Depot, DepotDamaged, LostRace
 from memviz.git.remote_run import Patience
 from memviz.git.run import GitError
+from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
 from memviz.model.progress import Progress
 from memviz.model.revision import Kind, Revision, RevisionId
@@ -55,6 +56,8 @@ class Remote:
         self.repaired = 0
         self.erased = False
         """Whether a purged entry was taken off it."""
+        self.purged_there: Set[EntryId] = frozenset()
+        """The entries that this store keeps, though a purge of them lies on it."""
         self.notices: list[str] = []
         self._setting = setting
         self._ledger, self._local = setting.ledger, setting.local
@@ -67,7 +70,7 @@ class Remote:
             except DepotDamaged:
                 self._setting.depot.clear()
                 self._fetch()
-        return self._ledger.ids(self.url)
+        return self._ids()
 
     def pull(self, wanted: Set[RevisionId]) -> None:
         setting = self._setting
@@ -92,6 +95,7 @@ class Remote:
         if options.dry_run:
             self.sent = going
             return
+        self.purged_there = self._shelf.erased(self._setting.team.revoked) & ours.records.keys()
         with self._reaching():
             parcel, revisions = Parcel(), self._local.load(going)
             repaired = sum(self._mend(parcel, one, going) for one in self._ledger.damage(self.url))
@@ -112,6 +116,12 @@ class Remote:
         setting.depot.prepare(patience)
         tip = setting.depot.fetch(self._address, patience)
         self._shelf.follow(tip, began, setting.clock(), self._patience("Reading"))
+        self._ledger.note_fetched_again({line.entry for line in self._purged_lines()})
+
+    def _purged_lines(self) -> list[Line]:
+        """Those on it that should have been erased."""
+        lines = self._ledger.lines_about(self.url, self._local.holdings.purged)
+        return [line for line in lines if line.kind != Kind.PURGE]
 
     def _is_due(self, revision: RevisionId) -> bool:
         record = self._local.holdings.records.get(self._local.entry_of(revision))
@@ -123,7 +133,7 @@ class Remote:
         good = {line.id for line in lines}
         earlier = self._ledger.ids_when_sound(damage.path)
         ids = original_ids(damage.path, [earlier, good | set(damage.claimed), good, good | going])
-        if not ids or not ids - good <= going | (self._local.shareable() & self._elsewhere()):
+        if not ids or not ids - good <= going | (self._local.shareable() & self._ids()):
             return False
         kept = self._shelf.load(lines, self._patience("Repairing"))
         whole: list[Revision] = [r for r in kept if r.id in ids] + self._local.load(ids - good)
@@ -131,14 +141,13 @@ class Remote:
             parcel.restore(damage.path, sorted(whole, key=lambda revision: revision.order))
         return len(whole) == len(ids)
 
-    def _elsewhere(self) -> Set[RevisionId]:
+    def _ids(self) -> Set[RevisionId]:
         return self._ledger.ids(self.url)
 
     def _erase(self, parcel: Parcel) -> bool:
         if not (purged := self._local.holdings.purged):
             return False
-        lines = self._ledger.lines_about(self.url, purged)
-        blobs = {line.path: line.blob for line in lines if line.kind != Kind.PURGE}
+        blobs = {line.path: line.blob for line in self._purged_lines()}
         blobs |= {one.path: one.blob for one in self._ledger.damage(self.url) if one.claimed}
         contents = self._setting.depot.read(set(blobs.values()), self._patience("Purging on"))
         before = dict(parcel.files)

@@ -5,7 +5,8 @@ from collections.abc import Collection, Set
 
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
-from memviz.model.revision import Revision, RevisionId
+from memviz.model.revision import Kind, Revision, RevisionId
+from memviz.store.batch import MemoryFull
 from memviz.store.holdings import Holdings
 from memviz.store.store import Store
 from memviz.store.visit import Visit
@@ -16,6 +17,8 @@ class Local:
         self._store = store
         self._progress = progress
         self.holdings: Holdings = store.holdings(progress, catch_up=catch_up)
+        self.full = False
+        """Whether new entries were left out for lack of room."""
 
     def held(self) -> Set[RevisionId]:
         return self.holdings.ids
@@ -40,7 +43,13 @@ class Local:
         """Write them as one pack. Returns those that were taken in."""
 
         def write(visit: Visit) -> tuple[list[Revision], Holdings]:
-            return list(visit.receive(revisions, self._progress).revisions), visit.holdings()
+            try:
+                change = visit.receive(revisions, self._progress)
+            except MemoryFull:
+                self.full, known = True, visit.index.records()
+                fitting = [r for r in revisions if r.entry_id in known or r.kind == Kind.PURGE]
+                change = visit.receive(fitting, self._progress)
+            return list(change.revisions), visit.holdings()
 
         taken, self.holdings = self._store.visit(write, self._progress, create=True, catch_up=False)
         return taken

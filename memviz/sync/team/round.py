@@ -19,7 +19,8 @@ _MOST_NAMED = 5
 
 def run_round(setting: Setting, chance: Random) -> TeamRun:
     options, ledger = setting.options, setting.ledger
-    remotes = [Remote(name, setting) for name in options.remotes or setting.team.remotes]
+    names = [name for name in setting.team.remotes if name in (options.remotes or [name])]
+    remotes = [Remote(name, setting) for name in names]
     if options.thorough:
         setting.depot.clear()
         ledger.forget_verdicts()
@@ -84,6 +85,13 @@ def _notices(setting: Setting, remotes: Sequence[Remote]) -> Iterator[str]:
         )
     if kept := sorted(ours.tainted - ours.personal):
         yield f"Not sent, since their history holds a secret: {', '.join(kept[:_MOST_NAMED])}."
+    if doubted := sorted({entry for remote in remotes for entry in remote.purged_there}):
+        yield (
+            "Purged by someone else, but kept here and no longer sent: "
+            f"{', '.join(doubted[:_MOST_NAMED])}. Purge them too, or revoke that key."
+        )
+    if setting.local.full:
+        yield "This memory is full, so the team's new entries were left out. Purge some of yours."
     if setting.options.thorough:
         yield from clock_warnings(setting)
 

@@ -11,6 +11,8 @@ from memviz.model.text import count
 class TeamOptions:
     dry_run: bool = False
     """Fetch and count, but neither take in nor send."""
+    unasked: bool = False
+    """A mode or an agent began it, so it leaves out the remotes that no person has synced with."""
     thorough: bool = False
     """A check-in: every remote is fetched afresh, and all history on both sides verified again."""
     least_importance: float = 0
@@ -22,7 +24,7 @@ class TeamOptions:
     remotes: tuple[str, ...] = ()
     """The names of those to sync with, in place of three at random."""
     patience: float = 300
-    """Seconds, for each fetch or push."""
+    """Seconds, for each fetch or push, and for another sync to end."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Collection, Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from pathlib import PurePosixPath
 
 from memviz.git.depot import Depot, File
 from memviz.git.remote_run import Patience
@@ -12,9 +11,10 @@ from memviz.model.entry import EntryId
 from memviz.model.progress import Progress, tracked
 from memviz.model.revision import Kind, Revision, RevisionId
 from memviz.store.holdings import Holdings
-from memviz.store.packs import Pack, parse_pack
+from memviz.store.packs import Pack
 from memviz.sync.team.cards import MAX_CARD_BYTES, clock_lead, read_card
 from memviz.sync.team.ledger import Ledger, Line, Sighting
+from memviz.sync.team.screen import read_remote_pack
 
 MAX_PACK_BYTES = 100 * 2**20
 
@@ -62,7 +62,8 @@ class Shelf:
         lines = {
             line.id: line
             for line in self._ledger.lines(self.url, wanted)
-            if line.kind == Kind.PURGE or line.entry not in ours.purged
+            if line.entry not in ours.personal
+            and (line.kind == Kind.PURGE or line.entry not in ours.purged)
         }.values()
         return Offer(
             accepted=[line for line in lines if line.key in accepted],
@@ -79,9 +80,12 @@ class Shelf:
         personal = entries & ours.personal
         personal -= {line.entry for line in self._ledger.lines_about(self.url, personal)}
         # Even a purge that is not yet believed here must not be undone by sending the text again.
-        erased = {line.entry for line in self._ledger.purges(self.url) if line.key not in revoked}
-        staying: set[EntryId] = personal | (erased - ours.purged) | ours.tainted
+        staying: set[EntryId] = personal | (self.erased(revoked) - ours.purged) | ours.tainted
         return {revision for revision in lacking if ours.shared[revision][0] not in staying}
+
+    def erased(self, revoked: Collection[str]) -> set[EntryId]:
+        """The entries for which it holds a purge, believed here or not."""
+        return {line.entry for line in self._ledger.purges(self.url) if line.key not in revoked}
 
     def load(self, lines: Collection[Line], patience: Patience) -> list[Revision]:
         paths = {line.blob: line.path for line in lines}
@@ -121,17 +125,6 @@ class Shelf:
                 continue
             if card.key not in known or known[card.key][0] != card:
                 self._ledger.note_card(self.url, card, clock_lead(card, absent, present))
-
-
-def read_remote_pack(path: str, data: bytes) -> Pack:
-    pack = parse_pack(data, PurePosixPath(path).stem)
-    # It would land among the user's own preferences, and in every briefing.
-    personal = [r for r in pack.revisions if r.entry and r.entry.personal]
-    if not personal:
-        return pack
-    faults = (f"A personal entry, {r.entry_id}, was rejected." for r in personal)
-    kept = tuple(r for r in pack.revisions if not (r.entry and r.entry.personal))
-    return replace(pack, revisions=kept, faults=(*pack.faults, *faults))
 
 
 def _in_groups(files: list[File]) -> list[list[File]]:
