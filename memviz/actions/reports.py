@@ -226,19 +226,26 @@ def log_report(memory: Memory, revisions: Sequence[Revision]) -> Report:
 
 def revision_report(revision: Revision, signer: Signer, clock: Clock) -> Report:
     return {
+        **change_report(revision),
+        "parents": list(revision.parents),
+        "vote": confidence_of(revision),
+        "key": revision.key,
+        "signature": signer.value,
+        "clock": dict(clock),
+    }
+
+
+def change_report(revision: Revision) -> Report:
+    """What a revision says by itself, whether or not it is in this memory."""
+    return {
         "id": revision.id,
         "entry": revision.entry_id,
         "kind": revision.kind,
         "action": revision.action,
         "actor": {"kind": revision.actor.kind, "name": revision.actor.name},
         "time": format_time(revision.time),
-        "parents": list(revision.parents),
         "title": revision.entry and revision.entry.title,
         "content": revision.entry and revision.entry.content,
-        "vote": confidence_of(revision),
-        "key": revision.key,
-        "signature": signer.value,
-        "clock": dict(clock),
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from memviz.actions.remotes import Leaving
-from memviz.actions.reports import Report
+from memviz.actions.reports import Report, change_report
 from memviz.actions.rollback import Rollback
 from memviz.actions.team_overview import Member, RemoteState
 from memviz.model.entry import Entry
@@ -56,17 +56,7 @@ def remote_report(remote: RemoteState) -> Report:
 
 
 def waiting_report(revision: Revision) -> Report:
-    entry = revision.entry
-    return {
-        "id": revision.id,
-        "entry": revision.entry_id,
-        "kind": revision.kind,
-        "action": revision.action,
-        "actor": {"kind": revision.actor.kind, "name": revision.actor.name},
-        "time": format_time(revision.time),
-        "title": entry and entry.title,
-        "content": entry and entry.content,
-    }
+    return change_report(revision)
 
 
 def leaving_report(leaving: Leaving) -> Report:
