@@ -1,6 +1,7 @@
 """Reading and changing settings by name."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from datetime import timedelta
 
 from memviz.actions.git_hook import has_git_hook, install_git_hook, remove_git_hook
@@ -17,12 +18,11 @@ from memviz.store.config import (
     as_switch,
     format_duration,
     read_config,
-    read_values,
     write_value,
 )
+from memviz.store.user_settings import READERS, read_user_settings
 
-USER_KEYS = ("editor", "name")
-"""These live in the per-user folder, since a cloned repository must not be able to set them."""
+USER_KEYS = tuple(READERS)
 
 LIFETIME = "lifetime_days."
 
@@ -94,10 +94,10 @@ def _plain(value: object) -> object:
     return str(value) if isinstance(value, str) else value
 
 
-def _user_settings(memory: Memory) -> dict[str, str]:
+def _user_settings(memory: Memory) -> dict[str, object]:
     """As they may be shown, whatever was written into the file by hand."""
-    values = read_values(memory.user_settings)
-    return {key: redact(str(values.get(key, ""))) for key in USER_KEYS}
+    values = asdict(read_user_settings(memory.user_settings))
+    return {key: redact(v) if isinstance(v, str) else v for key, v in values.items()}
 
 
 def _checked(key: str, value: str) -> object:
@@ -106,7 +106,7 @@ def _checked(key: str, value: str) -> object:
     if kind := find_secret(key) or find_secret(value):
         raise Refusal(f"The setting “{key}” would hold {kind}, and secrets are never stored.")
     if key in USER_KEYS:
-        return value
+        return READERS[key](key, value)
     if key == "agents":
         return as_mode(value).value
     if key == _GIT_HOOK:

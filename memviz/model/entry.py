@@ -50,6 +50,33 @@ class Trust(StrEnum):
         return {Trust.AGENT_INFERRED: 0.7, Trust.AGENT_CONFIRMED: 0.85, Trust.USER: 1.0}[self]
 
 
+class Layer(StrEnum):
+    """How long an entry lives."""
+
+    PERSISTENT = "persistent"
+    CONTEXTUAL = "contextual"
+    EPHEMERAL = "ephemeral"
+
+
+@dataclass(frozen=True, slots=True)
+class Lifetime:
+    """That of an entry which is not persistent."""
+
+    layer: Layer
+    ends: datetime
+    conversation: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    digest: str
+    """The SHA-256 of its bytes."""
+    size: int
+    text: str = ""
+    """What it can be found by, besides its name."""
+
+
 @dataclass(frozen=True, slots=True)
 class Link:
     target: EntryId
@@ -91,6 +118,10 @@ class Entry:
     pointer: Pointer | None = None
     """The decision record that it stands for."""
     imported: Imported | None = None
+    lifetime: Lifetime | None = None
+    private: bool = False
+    """It is encrypted wherever it is kept."""
+    attachments: tuple[Attachment, ...] = ()
     frontmatter: Mapping[str, str] = field(default_factory=dict)
     """Keys of the file that mean nothing to memviz, each with its lines of YAML as typed."""
     unknown: Json = field(default_factory=dict)
@@ -111,7 +142,11 @@ class Entry:
 
     @property
     def personal(self) -> bool:
-        return topic_family(self.topic) in PERSONAL_TOPICS
+        return self.private or bool(self.lifetime) or topic_family(self.topic) in PERSONAL_TOPICS
+
+    @property
+    def layer(self) -> Layer:
+        return self.lifetime.layer if self.lifetime else Layer.PERSISTENT
 
     @property
     def is_preference(self) -> bool:

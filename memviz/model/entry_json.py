@@ -1,8 +1,19 @@
 """An entry as it is stored in a revision. `docs/format.md` is the contract."""
 
+from dataclasses import asdict
 from typing import Any, TypeVar
 
-from memviz.model.entry import Entry, EntryId, Json, Link, Source, Trust
+from memviz.model.entry import (
+    Attachment,
+    Entry,
+    EntryId,
+    Json,
+    Layer,
+    Lifetime,
+    Link,
+    Source,
+    Trust,
+)
 from memviz.model.imported import Imported
 from memviz.model.pointer import Pointer, Status
 from memviz.model.times import format_time, parse_time
@@ -46,6 +57,9 @@ def entry_to_json(entry: Entry) -> dict[str, Any]:
         **({"phrasings": phrasings_to_json(entry)} if entry.phrasings else {}),
         **({"pointer": _pointer_to_json(entry.pointer)} if entry.pointer else {}),
         **({"imported": imported_to_json(entry.imported)} if entry.imported else {}),
+        **({"lifetime": _lifetime_to_json(entry.lifetime)} if entry.lifetime else {}),
+        **({"private": True} if entry.private else {}),
+        **({"attachments": list(map(asdict, entry.attachments))} if entry.attachments else {}),
     }
 
 
@@ -55,7 +69,7 @@ def phrasings_to_json(entry: Entry) -> list[dict[str, str]]:
 
 def entry_from_json(entry_id: EntryId, data: Json) -> Entry:
     """Raises `ValueError` if the data has the wrong shape."""
-    rest = {"phrasings": [], **data}
+    rest = {"phrasings": [], "private": False, "attachments": [], **data}
     return Entry(
         id=entry_id,
         topic=take(rest, "topic", str),
@@ -73,6 +87,9 @@ def entry_from_json(entry_id: EntryId, data: Json) -> Entry:
         phrasings=tuple(_phrasing(dict(item)) for item in take_each(rest, "phrasings", dict)),
         pointer=_pointer(dict(take(rest, "pointer", dict))) if "pointer" in rest else None,
         imported=_imported(dict(take(rest, "imported", dict))) if "imported" in rest else None,
+        lifetime=_lifetime(dict(take(rest, "lifetime", dict))) if "lifetime" in rest else None,
+        private=take(rest, "private", bool),
+        attachments=tuple(_attachment(dict(one)) for one in take_each(rest, "attachments", dict)),
         frontmatter={
             key: _typed(key, lines, str) for key, lines in take(rest, "frontmatter", dict).items()
         },
@@ -169,6 +186,20 @@ def _imported(rest: dict[str, Any]) -> Imported:
         applies_to=take_each(rest, "applies_to", str),
         unknown=rest,
     )
+
+
+def _lifetime_to_json(lifetime: Lifetime) -> dict[str, str]:
+    return {**asdict(lifetime), "layer": lifetime.layer.value, "ends": format_time(lifetime.ends)}
+
+
+def _lifetime(rest: dict[str, Any]) -> Lifetime:
+    layer, ends = Layer(take(rest, "layer", str)), parse_time(take(rest, "ends", str))
+    return Lifetime(layer, ends, take(rest, "conversation", str))
+
+
+def _attachment(rest: dict[str, Any]) -> Attachment:
+    name, digest = take(rest, "name", str), take(rest, "digest", str)
+    return Attachment(name, digest, take(rest, "size", int), take(rest, "text", str))
 
 
 def _phrasing(rest: dict[str, Any]) -> tuple[str, str]:

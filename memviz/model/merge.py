@@ -29,6 +29,7 @@ def merge_entries(base: Entry | None, ours: Entry, theirs: Entry) -> Entry:
         phrasings=(),
         pointer=None,
         imported=None,
+        attachments=(),
         frontmatter={},
         unknown={},
     )
@@ -48,6 +49,9 @@ def merge_entries(base: Entry | None, ours: Entry, theirs: Entry) -> Entry:
         importance=_pick(*(side.importance for side in sides)),
         pointer=_pick(*(side.pointer for side in sides)),
         imported=_pick(*(side.imported for side in sides)),
+        lifetime=_pick(*(side.lifetime for side in sides)),
+        private=_pick(*(side.private for side in sides)),
+        attachments=tuple(_merge_keyed(*(dict.fromkeys(side.attachments) for side in sides))),
         created=min(ours.created, theirs.created),
         tags=tuple(_merge_keyed(*({tag: tag for tag in side.tags} for side in sides))),
         sources=tuple(
