@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QPainter, QPaintEvent
@@ -183,6 +184,7 @@ class Slot(QWidget):
         if shown == self._shown:
             return
         self._shown = shown
+        focused = [_name(one) for one in self._stops() if one.hasFocus()]
         if self._content:
             self._content.hide()
             self._content.deleteLater()
@@ -191,6 +193,30 @@ class Slot(QWidget):
             self._layout.addWidget(self._content)
             self._content.show()
         self.setVisible(bool(shown))
+        stops = self._stops()
+        self._order_tabs(stops)
+        if heir := next((one for one in stops if _name(one) and _name(one) in focused), None):
+            heir.setFocus()
+
+    def _stops(self) -> list[QWidget]:
+        """Where Tab stops in the content."""
+        return [
+            one
+            for one in (self._content.findChildren(QWidget) if self._content else ())
+            if one.focusPolicy() & Qt.FocusPolicy.TabFocus and self.isAncestorOf(one)
+        ]
+
+    def _order_tabs(self, stops: list[QWidget]) -> None:
+        """Qt puts new widgets last in the window, wherever they are shown."""
+        # It orders only widgets that take the focus.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for first, second in pairwise([self, *stops]):
+            QWidget.setTabOrder(first, second)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+def _name(widget: QWidget) -> str:
+    return widget.accessibleName() or widget.property("text") or ""
 
 
 class Snug(QScrollArea):

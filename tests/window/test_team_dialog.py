@@ -6,9 +6,11 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from memviz.actions.remotes import add_remote
 from memviz.store.team import Mode
 from tests.team import sync
-from tests.window.team import open_on, said, status_of, titles
+from tests.team_sync.test_credentials import PASSWORD
+from tests.window.team import behind_a_password, open_on, said, status_of, titles
 from tests.window.user import LEFT, PLAIN
 
 
@@ -96,8 +98,48 @@ def test_remotes_are_added_with_a_preview_and_removed(launch, pair, tmp_path):
     assert user.reads().count("holds 1 change") == 2
 
     user.click("Remove team")
+    assert "only remote" not in user.reads()
+    user.click("Remove")
     assert north.memory.team.read().remotes == {"team-2": str(drive)}
     assert user.reads().count("holds 1 change") == 1
+
+
+def test_removing_a_remote_asks_first_and_says_what_is_lost(launch, hub):
+    north = hub.clone("north", join=False)
+    north.add("Vans", "Vans leave at noon.")
+    with behind_a_password(hub) as url:
+        add_remote(north.memory, "team", url, token=PASSWORD)
+        user = open_on(launch, north)
+        user.menu("Team", "Remotes")
+        user.click("Remove team")
+        for loss in "token is forgotten", "still lacks 1 change", "only remote":
+            assert loss in user.reads()
+        user.press("Return")
+        assert north.memory.team.read().remotes == {"team": url}
+        assert "with a token" in user.reads()
+
+        user.click("Remove team")
+        user.click("Remove")
+    assert "This memory is not shared" in user.reads()
+
+
+def test_tab_reaches_a_members_buttons_in_order_and_an_update_keeps_the_focus(launch, pair):
+    north, south, _ = pair
+    south.add("Bikes", "Bikes leave at one.")
+    sync(south, north)
+    user = open_on(launch, north)
+    user.menu("Team", "Members")
+    user.front.members.list.setFocus()
+    user.press("Down")
+    stops = []
+    for _ in range(3):
+        user.press("Tab")
+        stops.append(QApplication.focusWidget().text())
+    assert stops == ["Accept a key…", "Revoke", "Roll back…"]
+
+    north.add("Boats", "Boats leave at two.")
+    user.until(lambda: "All but 1" in user.reads())
+    assert QApplication.focusWidget() is user.buttons()["Roll back…"]
 
 
 def test_the_mode_changes_only_when_applied(launch, pair):

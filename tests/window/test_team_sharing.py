@@ -39,6 +39,33 @@ def test_a_bad_address_is_named_and_a_folder_will_do(user, repo, tmp_path):
     assert said(user) == "Team: 4 sent"
 
 
+def test_a_token_is_asked_for_only_where_one_can_be_used(user, tmp_path):
+    user.menu("Team", "Share with Team")
+    dialog = user.front
+    assert not dialog.token.isVisible()
+    user.type("https://", into=dialog.location)
+    assert dialog.token.isVisible()
+    user.type("left over", into=dialog.token)
+
+    (tmp_path / "drive").mkdir()
+    user.type(str(tmp_path / "drive"), into=dialog.location)
+    assert not dialog.token.isVisible()
+    user.click("Share")
+    assert said(user) == "Team: 4 sent"
+
+
+def test_a_newcomers_copy_of_the_same_file_is_not_called_a_change(launch, hub):
+    for device in hub.clone("south"), hub.clone("north"):
+        device.write({"CLAUDE.md": "# Vans\n\nVans leave from the depot at noon.\n"})
+        user = open_on(launch, device)
+        user.window.importing.drop([device.root / "CLAUDE.md"])
+        user.wait()
+        user.click("Sync")
+        user.click("Share")
+    user.click("Review…")
+    assert titles(user.front.changes) == [("Vans", "Has the same words")]
+
+
 def test_entries_from_files_that_git_does_not_share_come_first(launch, hub):
     north = hub.clone("north", join=False)
     north.add("Vans", "Vans leave at noon.", "architecture")

@@ -2,7 +2,6 @@
 
 import threading
 from datetime import timedelta
-from http.server import ThreadingHTTPServer
 
 import pytest
 from PySide6.QtTest import QTest
@@ -17,8 +16,8 @@ from memviz.store.team import Mode
 from memviz.sync.knowledge.triggers import Trigger
 from memviz.sync.team.run import TeamFailure, TeamRun
 from tests.team import sync
-from tests.team_sync.test_credentials import PASSWORD, GitOverHttp
-from tests.window.team import banners, open_on, said, sync_button
+from tests.team_sync.test_credentials import PASSWORD
+from tests.window.team import banners, behind_a_password, open_on, said, sync_button
 from tests.window.user import LEFT
 
 RECORD = {"docs/adr/0001-queue.md": "# Queue orders\n\nStatus: accepted\n\nOrders wait in line.\n"}
@@ -47,7 +46,7 @@ def test_the_button_counts_each_way_and_syncs_records_then_team(launch, hub, pai
     user.until(lambda: sync_button(user).arrows == "↑1 ↓1")
 
     user.click("Sync")
-    assert said(user) == "1 added · Team: 2 sent, 1 received"
+    assert said(user) == "Records: 1 added · Team: 2 sent, 1 received"
     assert (sync_button(user).arrows, len(user.session.entries)) == ("", 4)
     assert "Queue orders" in hub.git("grep", "-h", "queue", BRANCH)
 
@@ -167,21 +166,17 @@ def test_an_unreachable_remote_is_named_and_tried_again(launch, hub, pair):
     assert (banners(user), said(user)) == ("", "Team: 1 sent")
 
 
-def test_a_remote_that_wants_a_password_is_offered_a_token(launch, hub, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+def test_a_remote_that_wants_a_password_is_offered_a_token(launch, hub):
     north = hub.clone("north", join=False)
     north.add("Vans", "Vans leave at noon.")
-    with ThreadingHTTPServer(("127.0.0.1", 0), GitOverHttp) as server:
-        server.folder = hub.path.parent
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        add_remote(north.memory, "team", f"http://127.0.0.1:{server.server_port}/hub.git")
+    with behind_a_password(hub) as url:
+        add_remote(north.memory, "team", url)
         user = open_on(launch, north)
         user.click("Sync")
         user.click("Share")
         user.click("Give a token…")
         user.type(PASSWORD, into=user.front.token)
         user.press("Return")
-        server.shutdown()
     assert (banners(user), said(user)) == ("", "Team: 1 sent")
 
 
@@ -241,6 +236,7 @@ def test_a_hanging_remote_holds_up_neither_a_purge_nor_its_own_removal(hanging, 
     hanging.until(keepers)
     hanging.menu("Team", "Remotes")
     hanging.click("Remove team")
+    hanging.click("Remove")
     assert pair[0].memory.team.read().remotes == {}
 
 

@@ -204,6 +204,8 @@ class Sync(QObject):
         answer.parts_due -= 1
         # Beside the team's news, it is none that the repository has no records.
         records = answer.records if answer.has_details or not answer.team else ""
+        if records and answer.team:
+            records = f"Records: {records[0].lower()}{records[1:]}"
         if line := " · ".join(filter(None, [records, answer.team])):
             self._say(line, answer.waiting, undoable=answer.undoable, has_details=bool(records))
         if line and answer.parts_due <= 0 and not QApplication.activeModalWidget():

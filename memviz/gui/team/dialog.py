@@ -7,12 +7,14 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from memviz.actions.memory import Memory
 from memviz.actions.remotes import remove_remote
 from memviz.actions.team_modes import set_mode
+from memviz.actions.team_overview import RemoteState
 from memviz.gui.dialogs.base import Dialog
 from memviz.gui.parts import box, button, row
 from memviz.gui.team import wording
 from memviz.gui.team.chores import Chores, is_open
 from memviz.gui.team.members_page import MembersPage
 from memviz.gui.team.mode_page import ModePage
+from memviz.gui.team.prompts import RemovalDialog
 from memviz.gui.team.remotes_page import RemotesPage
 from memviz.gui.team.runs import TeamRuns
 from memviz.gui.widgets import Elided, KeyButton
@@ -52,7 +54,7 @@ class TeamDialog(Dialog):
         self.keep_room_for(stack, lines=31)
 
         self.members.revoke.connect(lambda member: chores.revoke(member, self))
-        self.remotes.remove.connect(self._remove)
+        self.remotes.remove.connect(self._ask_to_remove)
         self.mode.chosen.connect(self._set_mode)
         runs.changed.connect(self._show)
         runs.answered.connect(self._answered)
@@ -81,6 +83,12 @@ class TeamDialog(Dialog):
         self.mode.show_team(overview.team, runs.notices)
         standing = wording.waiting(overview) if overview.remotes else "Not shared yet"
         self._line.setText("Syncing…" if runs.running else self._said or standing)
+
+    def _ask_to_remove(self, remote: RemoteState) -> None:
+        overview = self._runs.state.overview
+        dialog = RemovalDialog(remote, self, last=bool(overview and len(overview.remotes) == 1))
+        dialog.accepted.connect(lambda: self._remove(remote.name))
+        dialog.open()
 
     def _remove(self, name: str) -> None:
         self._chores.perform(

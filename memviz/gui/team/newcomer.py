@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from memviz.actions.details import version_changes
 from memviz.actions.team_overview import Member, Status, waiting_changes
 from memviz.gui.dialogs.base import Dialog
 from memviz.gui.jobs import Job
@@ -42,8 +43,9 @@ class NewcomerDialog(Dialog):
         self._member = member
         self.headline.setText(f"Accept {wording.name(member)} as a teammate?")
         about = label(
-            "Anyone who can push to the remote can claim a name. Ask your teammate for their "
-            "fingerprint, and compare. Once you accept, your agents are told what this key writes.",
+            "Anyone who can push to the remote can claim a name. Compare the fingerprint with the "
+            "one in your teammate's own Team ▸ Members. Once you accept, your agents are told what "
+            "this key writes.",
             tone="dim",
             wrap=True,
         )
@@ -118,12 +120,14 @@ def _shown(revision: Revision, before: Entry | None) -> Shown:
         deed, colour = _KINDS.get(revision.kind, (revision.action.capitalize(), "dim"))
     elif not before:
         deed, colour = "Adds it", "fresh"
-    elif (
-        revision.action == Action.CONFIRM and revision.entry and revision.entry.text == before.text
-    ):
-        deed, colour = "Confirms it", "fresh"
-    else:
+    elif not revision.entry or revision.entry.text != before.text:
         deed, colour = "Changes it", "drifted"
+    elif revision.action == Action.CONFIRM:
+        deed, colour = "Confirms it", "fresh"
+    elif version_changes(before, revision.entry):
+        deed, colour = "Changes its details", "drifted"
+    else:
+        deed, colour = "Has the same words", "dim"
     entry = revision.entry or before
     detail = f"{deed} · {revision.actor.name}, {ago(revision.time)}"
     return Shown(

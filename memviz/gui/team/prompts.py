@@ -1,13 +1,16 @@
-"""Small dialogs that ask for a token or a key."""
+"""Small dialogs that ask for a token, a key, or leave to remove a remote."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from memviz.actions.remotes import set_token
+from memviz.actions.team_overview import RemoteState
 from memviz.gui.dialogs.base import Dialog, Form
 from memviz.gui.jobs import Job
-from memviz.gui.parts import label
+from memviz.gui.parts import button, label, row
+from memviz.gui.team import wording
 from memviz.gui.team.chores import Chores
+from memviz.gui.widgets import Elided
 
 
 def token_field(placeholder: str) -> QLineEdit:
@@ -48,6 +51,22 @@ class TokenDialog(Dialog):
     def _finish(self, _: None) -> None:
         self.accept()
         self.saved.emit()
+
+
+class RemovalDialog(Dialog):
+    """Accepted, if the remote is to be removed."""
+
+    def __init__(self, remote: RemoteState, parent: QWidget, *, last: bool) -> None:
+        super().__init__("Remove a remote", parent)
+        self.headline.setText(f"Stop syncing with {remote.name}?")
+        effects = (label(line, wrap=True) for line in wording.removal(remote, last=last))
+        # Return must not be enough to lose a token.
+        cancel = button("Cancel", self.reject)
+        cancel.setDefault(True)
+        buttons = row(None, cancel, button("Remove", self.accept, look="primary"))
+        self.arrange(Elided(remote.url, tone="dim", middle=True), *effects, buttons=buttons)
+        self.fit_height()
+        cancel.setFocus()
 
 
 class KeyDialog(Dialog):

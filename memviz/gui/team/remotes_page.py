@@ -13,7 +13,8 @@ from memviz.gui.widgets import Elided, Slot
 
 class RemotesPage(QFrame):
     add = Signal()
-    remove = Signal(str)
+    remove = Signal(object)
+    """The `RemoteState`."""
     token = Signal(str)
 
     def __init__(self) -> None:
@@ -28,7 +29,7 @@ class RemotesPage(QFrame):
         shown = [(remote, wording.remote_line(remote)) for remote in remotes]
         self._cards.fill(shown, lambda: box(column(*map(self._card, remotes))))
         self._about.setText(
-            "Each sync picks up to three. Removing one deletes nothing, here or there."
+            "Each sync picks up to three of them."
             if remotes
             else "This memory is not shared. Nothing leaves this machine."
         )
@@ -38,9 +39,10 @@ class RemotesPage(QFrame):
         url.setToolTip(tip(remote.url))
         head = row(column(title(remote.name, 1), url, spacing=2))
         head.setStretch(0, 1)
-        actions = [("Token…", "Token for", self.token)] * remote.url.startswith("http")
-        for text, name, signal in (*actions, ("Remove", "Remove", self.remove)):
-            head.addWidget(one := button(text, partial(signal.emit, remote.name)))
+        token = "Token…", "Token for", partial(self.token.emit, remote.name)
+        remove = "Remove…", "Remove", partial(self.remove.emit, remote)
+        for text, name, run in (token, remove) if remote.url.startswith("http") else (remove,):
+            head.addWidget(one := button(text, run))
             one.setAccessibleName(f"{name} {remote.name}")
         failure = [label(remote.failure, tone="error", wrap=True)] if remote.failure else []
         state = label(wording.remote_line(remote), wrap=True)

@@ -57,8 +57,9 @@ class ShareDialog(Dialog):
         self._form.add("&Address", self.location, button("Browse…", self._browse))
         self._form.add("&Token", self.token)
         self._about = label(
-            "The memory travels on its own branch, memviz/memory. "
-            "Whoever can read the remote can read the memory.",
+            "The memory travels on its own branch, memviz/memory, and whoever can read the remote "
+            "can read it. Each teammate takes in your changes once they have accepted your key, "
+            "whose fingerprint is in Team ▸ Members.",
             tone="dim",
             wrap=True,
         )
@@ -78,6 +79,7 @@ class ShareDialog(Dialog):
             choice.hide()
             self.headline.setText(f"Share with {', '.join(added)} for the first time?")
         self.where.currentIndexChanged.connect(self._follow_choice)
+        self.location.textChanged.connect(self._follow_choice)
         chores.jobs.changed.connect(self._enable)
         if isinstance(offer, str):
             self._refused(offer)
@@ -122,6 +124,14 @@ class ShareDialog(Dialog):
 
     def _follow_choice(self) -> None:
         self._form.setRowVisible(1, not self._chosen())
+        self._form.setRowVisible(2, self._takes_token())
+
+    def _address(self) -> str:
+        chosen = self._chosen()
+        return chosen.url if chosen else self.location.text()
+
+    def _takes_token(self) -> bool:
+        return self._address().strip().startswith("http")
 
     def _browse(self) -> None:
         dialog = QFileDialog(self, "Choose a repository or an empty folder")
@@ -134,8 +144,8 @@ class ShareDialog(Dialog):
         if self._added:
             self._finish(*self._added)
             return
-        chosen, token = self._chosen(), self.token.text().strip()
-        location = chosen.url if chosen else self.location.text()
+        chosen, location = self._chosen(), self._address()
+        token = self.token.text().strip() if self._takes_token() else ""
         stem = chosen.name if chosen and chosen.name.isalnum() else "team"
 
         def add(memory: Memory, _: Progress) -> str:

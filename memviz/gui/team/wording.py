@@ -55,14 +55,26 @@ def last_seen(member: Member) -> str:
 
 def remote_line(remote: RemoteState) -> str:
     moves = [(remote.to_send, "to send"), (remote.to_receive, "to receive")]
+    reached = "Last reached" if remote.failure else "Reached"
     parts = [
-        f"Reached {ago(remote.last_seen)}" if remote.last_seen else "Never reached",
+        f"{reached} {ago(remote.last_seen)}" if remote.last_seen else "Never reached",
         f"holds {count(remote.revisions, 'change')}" if remote.last_seen else "",
         tally(moves),
         count(remote.damaged, "damaged file") if remote.damaged else "",
         "with a token" if remote.has_token else "",
     ]
     return " · ".join(filter(None, parts))
+
+
+def removal(remote: RemoteState, *, last: bool) -> list[str]:
+    lines = ["What was sent stays there, and what was received stays here."]
+    if remote.to_send:
+        lines.append(f"It still lacks {count(remote.to_send, 'change')} from here.")
+    if remote.has_token:
+        lines.append("Its token is forgotten, so adding it again needs the token again.")
+    if last:
+        lines.append("It is your only remote, so nothing more is shared with the team.")
+    return lines
 
 
 def leaves(leaving: Leaving) -> str:
