@@ -38,6 +38,8 @@ def _discreetly() -> Iterator[None]:
     """Click's errors quote the arguments, and anything may be pasted in the wrong place."""
     try:
         yield
+    except click.exceptions.NoArgsIsHelpError:
+        raise
     except click.UsageError as error:
         raise click.UsageError(redact(error.format_message()), error.ctx) from None
 

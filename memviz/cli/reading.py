@@ -10,7 +10,7 @@ from memviz.actions.memory import Memory, View
 from memviz.actions.reports import Report
 from memviz.cli.annotations import annotations
 from memviz.cli.frame import Invocation, Result, badge, bold, command, dim, plain, warn
-from memviz.cli.team_text import invitation_lines
+from memviz.cli.team_text import standing_lines
 from memviz.freshness.explain import Explanation
 from memviz.model.agreement import Agreement
 from memviz.model.diff import Hunk
@@ -33,7 +33,7 @@ def status(invocation: Invocation) -> Result:
     """Sum up the memory's size and health."""
     view = invocation.view()
     report = reports.stats_report(view)
-    return Result(report, chain(status_lines(view, report), invitation_lines(invocation.memory)))
+    return Result(report, chain(status_lines(view, report), standing_lines(invocation.memory)))
 
 
 @command("list")

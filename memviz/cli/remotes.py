@@ -1,5 +1,6 @@
 """`memviz remote`: where the team's memory is kept."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 
@@ -9,7 +10,7 @@ from memviz.cli.frame import Invocation, Result, bold, command, dim
 from memviz.cli.team_text import leaving_lines, no_remote_lines, one_row
 from memviz.disk import decode
 from memviz.model.errors import Refusal
-from memviz.model.text import tally
+from memviz.model.text import count, tally
 from memviz.model.times import ago
 
 _MAX_TOKEN_BYTES = 8192
@@ -31,6 +32,7 @@ def add(invocation: Invocation, name: str, url: str, token: bool) -> Result:
         f"Added {name}: {one_row(url, 1000)}",
         *leaving_lines(leaving, [name], listed=False),
         "Nothing has been sent. memviz sync --dry-run lists what would be; memviz sync sends it.",
+        "Teammates take it in once they accept your key, which memviz team id shows.",
     ]
     return Result({"name": name, "url": url, "leaving": leaving_report(leaving)}, lines)
 
@@ -48,7 +50,8 @@ def list_remotes(invocation: Invocation) -> Result:
             token = dim("  with a token") if one.has_token else ""
             yield f"{bold(one_row(one.name))}  {one_row(one.url, 1000)}{token}"
             waiting = [(one.to_send, "to send"), (one.to_receive, "to receive")]
-            seen = f"Reached {ago(one.last_seen)}" if one.last_seen else "Not reached yet"
+            reached = "Last reached" if one.failure else "Reached"
+            seen = f"{reached} {ago(one.last_seen)}" if one.last_seen else "Not reached yet"
             yield f"  {seen}: {tally([*waiting, (one.damaged, 'damaged')]) or 'nothing waits'}."
             if one.failure:
                 yield f"  {one_row(one.failure, 2000)}"
@@ -60,13 +63,26 @@ def list_remotes(invocation: Invocation) -> Result:
 
 @command("remove")
 @click.argument("name")
-def remove(invocation: Invocation, name: str) -> Result:
+@click.option("--yes", is_flag=True, help="Go ahead, though its token is lost.")
+def remove(invocation: Invocation, name: str, yes: bool) -> Result:
     """Stop syncing with a remote, and forget its token."""
     from memviz.actions.remotes import remove_remote
+    from memviz.actions.team_overview import team_overview
+    from memviz.actions.team_sync import check_remote
 
-    remove_remote(invocation.memory, name)
-    line = f"Removed {one_row(name)}. What was sent stays there, and what was received stays here."
-    return Result({"removed": name}, [line])
+    memory = invocation.memory
+    check_remote(memory.team.read(), name)
+    gone = next(one for one in team_overview(memory).remotes if one.name == name)
+    if gone.has_token and not yes:
+        raise Refusal(f"Removing {name} forgets its token for good. Add --yes to go ahead.")
+    remove_remote(memory, name)
+    again = shlex.join(["memviz", "remote", "add", name, gone.url, *["--token"] * gone.has_token])
+    lines = [
+        f"Removed {one_row(name)}. What was sent stays there, and what was received stays here.",
+        *[f"It still lacks {count(gone.to_send, 'change')} from here."] * bool(gone.to_send),
+        f"To add it again: {one_row(again, 2000)}",
+    ]
+    return Result({"removed": name}, lines)
 
 
 @command("token")

@@ -102,7 +102,7 @@ def sync(
         if options.dry_run:
             yield from told
         if done.team:
-            yield from run_lines(memory, done.team)
+            yield from run_lines(memory, done.team, check_in=check_in)
         elif with_team:
             yield from invitation_lines(memory)
 
@@ -124,6 +124,8 @@ def _knowledge_lines(done: "WholeSync") -> Iterator[str]:
     if not (run := done.knowledge):
         return
     yield from _lines(run)
+    # Alone, “Up to date” would seem to speak for the team too.
+    yield f"Records: {run.line[0].lower()}{run.line[1:]}." if done.team else f"{run.line}."
     found = run.items or run.unchanged or run.failures or run.skipped or run.filtered
     if not (found or done.team):
         yield dim("They are looked for in folders such as docs/adr. Name others in sync.folders.")
@@ -146,7 +148,6 @@ def _lines(run: Run) -> Iterator[str]:
     for notice in run.notices:
         advice = " See memviz conflicts." * (notice.code is Code.CONFLICT_UNRESOLVED)
         yield plain(notice.message + advice)
-    yield f"{run.line}."
 
 
 def _undo(invocation: Invocation) -> Result:

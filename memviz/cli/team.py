@@ -106,10 +106,14 @@ def accept(invocation: Invocation, key: tuple[str, ...], name: str | None) -> Re
     done = accept_member(invocation.memory, "".join(key), name)
     member = done.member
     taken = f" Took in {count(done.received, 'change')}." * bool(done.received)
-    return Result(
-        {**member_report(member), "received": done.received},
-        [f"Accepted {one_row(member.label)} ({member.fingerprint}) on this device.{taken}"],
-    )
+    lines = [f"Accepted {_whose(member.name, member.fingerprint)} on this device.{taken}"]
+    if not member.name:
+        lines.append("No sync has seen its name yet. To give it one, accept it again with --name.")
+    return Result({**member_report(member), "received": done.received}, lines)
+
+
+def _whose(name: str, fingerprint: str) -> str:
+    return f"{one_row(name)} ({fingerprint})" if name else f"the key {fingerprint}"
 
 
 @command("revoke")
@@ -120,10 +124,12 @@ def revoke(invocation: Invocation, key: tuple[str, ...]) -> Result:
     from memviz.actions.team_reports import member_report
 
     member = revoke_member(invocation.memory, "".join(key))
-    lines = [f"Revoked {one_row(member.label)} ({member.fingerprint}) on this device."]
+    lines = [f"Revoked {_whose(member.name, member.fingerprint)} on this device."]
     if member.revisions:
         short = member.fingerprint.replace(" ", "")
-        lines.append(f"What came in stays. To undo it: memviz team rollback {short} --since DATE")
+        lines.append(
+            f"What came in stays. To take it back: memviz team rollback {short} --since DATE"
+        )
     return Result(member_report(member), lines)
 
 

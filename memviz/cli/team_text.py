@@ -9,7 +9,7 @@ import click
 from memviz.actions.memory import Memory
 from memviz.cli.frame import bold, dim, plain, warn
 from memviz.model.entry import Entry
-from memviz.model.text import count, count_entries, shorten
+from memviz.model.text import count, count_entries, shorten, tally
 from memviz.sync.team.run import TeamFailure, TeamRun
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def one_row(text: str, length: int = 200) -> str:
     return "".join(c if c.isprintable() else "\ufffd" for c in shorten(text, length))
 
 
-def run_lines(memory: Memory, run: TeamRun) -> Iterator[str]:
+def run_lines(memory: Memory, run: TeamRun, *, check_in: bool) -> Iterator[str]:
     from memviz.actions.team_overview import team_overview
 
     for failure in run.failures:
@@ -57,7 +57,7 @@ def run_lines(memory: Memory, run: TeamRun) -> Iterator[str]:
         key = waiting[0].fingerprint.replace(" ", "") if len(waiting) == 1 else "KEY"
         yield f"Read them with memviz team show {key}, and check the fingerprint with its owner."
         yield f"Then run memviz team accept {key}."
-    yield f"{run.line}."
+    yield "Checked in. " * (check_in and not (run.failed or run.dry_run)) + f"{run.line}."
     records = memory.store.read().records if run.entries and not run.dry_run else {}
     if any(records[entry].conflicts for entry in run.entries & records.keys()):
         yield "Some of what arrived needs you. See memviz conflicts."
@@ -86,6 +86,22 @@ def leaving_lines(leaving: "Leaving", to: Sequence[str], *, listed: bool) -> Ite
         yield f"Staying here: {count(leaving.personal, 'personal entry', 'personal entries')}."
     if leaving.tainted:
         yield f"Staying here: {count_entries(leaving.tainted)} whose history holds a secret."
+
+
+def standing_lines(memory: Memory) -> Iterator[str]:
+    """As of the last sync."""
+    from memviz.actions.team_overview import team_overview
+
+    if memory.team.problems() or not memory.team.read().remotes:
+        yield from invitation_lines(memory)
+        return
+    overview = team_overview(memory)
+    if moves := tally([(overview.to_send, "to send"), (overview.to_receive, "to receive")]):
+        yield f"Team: {moves}. Run memviz sync."
+    if overview.held:
+        yield f"Team: {count(overview.held, 'change')} held. See memviz team list."
+    if failed := [remote.name for remote in overview.remotes if remote.failure]:
+        yield f"The last sync with {one_row(', '.join(failed))} failed. See memviz remote list."
 
 
 def no_remote_lines(memory: Memory) -> list[str]:

@@ -41,7 +41,9 @@ def test_what_leaves_is_told_before_the_first_push_only(repo, hub, run, ask):
     assert b"Book the van" not in hub.everything()
     first = run("sync")
     assert ("first push" in first.err, first.out.splitlines()[-1]) == (True, "Team: 3 sent.")
-    assert run("sync", "--check-in").err == ""
+    again = run("sync", "--check-in")
+    assert (again.err, again.out.splitlines()[-1]) == ("", "Checked in. Team: up to date.")
+    assert again.out.startswith("Records: ")
 
 
 def test_a_held_teammate_is_read_accepted_rolled_back_and_revoked(repo, north, run, ask):
@@ -98,6 +100,41 @@ def test_a_token_comes_from_standard_input_and_is_never_shown(run, ask):
     assert read_token(URL) is None
 
 
+def test_removing_a_remote_loses_its_token_only_when_told_to(repo, run):
+    repo.add("Shipping", "Book the van.")
+    run("remote", "add", "team", URL, "--token", stdin=b"first")
+    assert "Add --yes" in run("remote", "remove", "team", code=2).err
+    assert read_token(URL) == "first"
+    said = run("remote", "remove", "team", "--yes").out
+    assert "still lacks 1 change" in said
+    assert f"memviz remote add team {URL} --token" in said
+    assert read_token(URL) is None
+
+
+def test_status_says_what_waits_for_the_team(repo, hub, north, run):
+    run("sync")
+    assert "Team: 1 change held." in run("status").out
+    run("team", "accept", north.key)
+    assert "Team" not in run("status").out
+    repo.add("Returns", "Refunds take a week.")
+    hub.path.rename(hub.path.with_name("away"))
+    run("sync", code=1)
+    said = run("status").out
+    assert ("Team: 1 to send." in said, "last sync with team failed" in said) == (True, True)
+    assert "Last reached" in run("remote", "list").out
+
+
+def test_a_key_accepted_unseen_is_offered_a_name(north, run):
+    assert "again with --name" in run("team", "accept", north.key).out
+    assert "--name" not in run("team", "accept", north.key, "--name", "Nor").out
+
+
+@pytest.mark.parametrize("group", ["remote", "team", "origin"])
+def test_a_group_alone_prints_its_help_once(run, group):
+    said = run(group, code=2).err
+    assert (said.count("Usage:"), "Error" in said, "Commands:" in said) == (1, False, True)
+
+
 def test_the_mode_is_shown_and_set(run, ask):
     assert ask("team", "mode") == {"mode": "manual", "every": None}
     assert "no interval" in run("team", "mode", "--every", "1h", code=2).err
@@ -138,6 +175,7 @@ def test_ctrl_c_ends_a_sync_and_its_git(hub):
 @pytest.mark.posix
 def test_serve_follows_the_mode_and_tells_what_is_held(hub, north):
     south = hub.clone("south")
+    sync(south)
     south.add("Returns", "Refunds take a week.")
     set_mode(south.memory, Mode.BATCHED)
     with south.start("serve", "--port", "0") as process:
