@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from memviz.actions.backing_up import out_of_reach
 from memviz.actions.memory import Memory, look_up
 from memviz.actions.team_sync import forget_fetched, is_shared
 from memviz.disk import describe
@@ -91,6 +92,7 @@ def _remains(memory: Memory, visit: Visit, entries: Sequence[EntryId]) -> Iterat
             "holds it. The next sync purges it for your teammates. Then delete that branch on each "
             "remote, and a sync remakes it without."
         )
+    yield from out_of_reach(visit)
     revisions = [revision for entry in entries for revision in index.history(entry).revisions]
     origins = {str(r.fields.get("origin")) for r in revisions if r.action == Action.IMPORT}
     for path in (layout.memory / origin for origin in sorted(origins)):

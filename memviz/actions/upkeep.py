@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memviz.actions.memory import Memory
+from memviz.actions.restoring import recover_store, set_backups_aside
 from memviz.actions.trash import delete_entries
 from memviz.disk import describe
 from memviz.git import queries
-from memviz.model.errors import Problem, Refusal
+from memviz.model.errors import Problem, Refusal, Remedy
 from memviz.model.progress import Progress, silent
-from memviz.store import recovery
 from memviz.store.batch import Change
 from memviz.store.config import read_values
 from memviz.store.recovery import Recovery
@@ -75,11 +75,7 @@ def examine(memory: Memory, progress: Progress = silent) -> list[Problem]:
 
 def recover(memory: Memory, progress: Progress = silent) -> Recovery:
     """Bring back lost history, and write damaged or vanished files again from it."""
-    if not any(problem.remedy for problem in memory.store.read(progress).problems):
-        return Recovery(0, 0, ())
-    return memory.store.visit(
-        lambda visit: recovery.recover(visit, progress), progress, create=True
-    )
+    return recover_store(memory, progress)
 
 
 def trash_vanished(memory: Memory) -> Change:
@@ -90,4 +86,7 @@ def trash_vanished(memory: Memory) -> Change:
 
 def forget_lost(memory: Memory) -> Path | None:
     """Stop offering to recover lost history. Returns where its copy now lies."""
+    lost = any(problem.remedy is Remedy.RECOVER for problem in memory.store.read().problems)
+    if lost or not memory.store.layout().exists():
+        set_backups_aside(memory)
     return memory.store.set_lost_aside()

@@ -112,6 +112,16 @@ def purged_ids(local: Path) -> frozenset[str]:
     return frozenset(map(str, _read_json(local / PURGED, list) or ()))
 
 
+def parse_lines(pack: bytes) -> list[Json]:
+    """Without verifying them. One that cannot be read is empty."""
+    return [_parse(line) for line in _lines(pack)]
+
+
+def path_by_content(pack: bytes, *, personal: bool) -> str:
+    name = _file_name(pack)
+    return f"{HISTORY[personal]}/{name[:2]}/{name}"
+
+
 def _files(folders: Iterable[Path]) -> list[Path]:
     """Hidden ones too. No link is followed."""
     paths = (
@@ -137,7 +147,7 @@ def _lines(pack: bytes) -> list[bytes]:
 
 
 def _file_name(pack: bytes) -> str:
-    return f"{pack_name(str(_parse(line).get('id')) for line in _lines(pack))}.jsonl"
+    return f"{pack_name(str(line.get('id')) for line in parse_lines(pack))}.jsonl"
 
 
 def _as_stored(key: str, text: str) -> bytes:

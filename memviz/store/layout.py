@@ -1,5 +1,6 @@
 """Where a repository's memory lies on disk."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 from memviz.disk import write_atomically
 from memviz.git.checkout import Checkout
 from memviz.model.errors import Refusal
+from memviz.store.home import home
 
 MEMORY = ".memory"
 GUEST = "memviz"
@@ -65,6 +67,11 @@ class Layout:
     def mirror(self) -> Path | None:
         """A second home for the packs, out of reach of `git clean`."""
         return self.owner.git_dir / "memviz" if self.owner.git_dir else None
+
+    @property
+    def backups(self) -> Path:
+        """In the per-user folder, so that they outlive the clone."""
+        return home() / "backups" / hashlib.sha256(os.fsencode(self.owner.root)).hexdigest()[:16]
 
     def exists(self) -> bool:
         return any((self.root / name).exists() for name in OWN_NAMES if name != "local")

@@ -52,7 +52,7 @@ class Mirror:
     def lost(self, present: Iterable[str]) -> frozenset[str]:
         """The packs that only it still holds."""
         absent = frozenset(self._packs.difference(present))
-        return _never_committed(self._layout, absent) if absent else absent
+        return never_committed(self._layout, absent) if absent else absent
 
     def bring_back(self, entries: Set[EntryId]) -> None:
         """Copy the lost packs that speak of these entries into the store again."""
@@ -89,7 +89,7 @@ class Mirror:
 
 
 @lru_cache(maxsize=8)
-def _never_committed(layout: Layout, packs: frozenset[str]) -> frozenset[str]:
+def never_committed(layout: Layout, packs: frozenset[str]) -> frozenset[str]:
     """A pack that git holds is not lost: it belongs to another branch of a committed store."""
     store = layout.owner.relative(layout.root)
     committed = queries.ever_committed(layout.owner, f"{store}/{HISTORY[False]}")

@@ -1,8 +1,9 @@
 """Carrying out the purges that history holds, in an order that a crash cannot undo.
 
 The purge revision is written first, like any other. Then go the entry's file, its lines in the
-packs, the caches and the index, and its lines in the mirror. The index notes last that this is
-done, so an interrupted purge is taken up again, as is one whose entry a pack has brought back.
+packs, the caches and the index, and its lines in the mirror and the backups. The index notes last
+that this is done, so an interrupted purge is taken up again, as is one whose entry a pack has
+brought back.
 """
 
 from collections.abc import Callable, Iterator, Set
@@ -11,16 +12,18 @@ from memviz.disk import describe
 from memviz.model.entry import EntryId
 from memviz.model.errors import Problem
 from memviz.model.purge import is_purged
-from memviz.model.revision import Kind
+from memviz.model.revision import Kind, Revision
 from memviz.model.secrets import find_secret
+from memviz.store.backups import Backups
 from memviz.store.erasing import Erasure
 from memviz.store.index import Index
-from memviz.store.layout import Layout
+from memviz.store.layout import HISTORY, Layout
 from memviz.store.mirror import Mirror
 from memviz.store.work_tree import WorkTree
 
 _ERASED = "erased"
 _IN_MIRROR = "purged but mirrored"
+_IN_BACKUPS = "purged but backed up"
 
 
 class Purges:
@@ -68,7 +71,7 @@ class Purges:
         """Whether there was work. A file that differs from history goes only `on_request`."""
         due, index, layout = self._due, self._index, self._layout
         if not due.entries:
-            self._clean_mirror(due)
+            self._clean_copies(due)
             return False
         due.from_nodes(layout.root, self._tree.paths(), only_leftovers=not on_request)
         self._tree.remove(due.entries)
@@ -79,8 +82,9 @@ class Purges:
         # What was wrong with other tools' notes is kept with their titles.
         index.put("foreign", None)
         index.put(_ERASED, sorted(self.entries))
-        index.put(_IN_MIRROR, sorted({*due.entries, *(index.get(_IN_MIRROR) or ())}))
-        self._clean_mirror(due)
+        for key in _IN_MIRROR, _IN_BACKUPS:
+            index.put(key, sorted({*due.entries, *(index.get(key) or ())}))
+        self._clean_copies(due)
         return True
 
     def called_for(self) -> Iterator[Problem]:
@@ -95,21 +99,36 @@ class Purges:
             message = f"The history of {entry} holds {kind}. Revoke that, and purge the entry."
             yield Problem(files[entry] if safe else pack, message, purge=entry)
 
-    def _clean_mirror(self, due: Erasure) -> None:
-        if not (waiting := self._index.get(_IN_MIRROR)):
-            return
-        # An agent's sandbox may make .git read-only, which must not hold up the rest.
-        try:
-            if earlier := set(waiting) - due.entries:
-                self._mirror.erase(Erasure({e: self._index.history(e) for e in earlier}))
-            if due.entries:
-                self._mirror.erase(due)
-        except OSError as error:
-            self.problem = Problem(
-                self._layout.owner.relative(self._layout.mirror or self._layout.root),
-                "A purged entry is still in this copy of history, since memviz could not write "
-                f"{describe(error)}. Allow writing there, and it is erased at the next look.",
-            )
-        else:
-            self.problem = None
-            self._index.put(_IN_MIRROR, [])
+    def _clean_copies(self, due: Erasure) -> None:
+        layout, self.problem = self._layout, None
+        for key, erase, place in (
+            (_IN_BACKUPS, self._erase_backups, str(layout.backups)),
+            (_IN_MIRROR, self._mirror.erase, layout.owner.relative(layout.mirror or layout.root)),
+        ):
+            if not (waiting := self._index.get(key)):
+                continue
+            # An agent's sandbox may make either read-only, which must not hold up the rest.
+            try:
+                if earlier := set(waiting) - due.entries:
+                    erase(Erasure({e: self._index.history(e) for e in earlier}))
+                if due.entries:
+                    erase(due)
+            except OSError as error:
+                self.problem = Problem(
+                    place,
+                    "A purged entry is still in this copy of history, since memviz could not write "
+                    f"{describe(error)}. Allow writing there, and it is erased at the next look.",
+                )
+            else:
+                self._index.put(key, [])
+
+    def _erase_backups(self, erasure: Erasure) -> None:
+        purges: dict[bool, list[Revision]] = {True: [], False: []}
+        for entry in sorted(erasure.entries):
+            found = [r for r in self._index.history(entry).revisions if r.kind == Kind.PURGE]
+            purges[True] += found
+            if any(pack.startswith(HISTORY[False]) for pack in self._index.packs_of(entry)):
+                purges[False] += found
+        backups = Backups(self._layout)
+        backups.keep_purges(purges)
+        backups.erase(erasure)

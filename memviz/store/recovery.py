@@ -7,6 +7,7 @@ from memviz.disk import move, write_atomically
 from memviz.model.progress import Progress, silent, tracked
 from memviz.store.config import NEW_CONFIG, read_config
 from memviz.store.packs import pack_bytes, pack_path, read_pack
+from memviz.store.restoring import Restored
 from memviz.store.visit import Visit
 
 
@@ -18,6 +19,9 @@ class Recovery:
     """Entry files written again from history."""
     kept: tuple[Path, ...]
     """Where the damaged originals are now."""
+    restored: tuple[Restored, ...] = ()
+    notes: tuple[str, ...] = ()
+    """About the backups that were not used, and might have been."""
 
 
 def recover(visit: Visit, progress: Progress) -> Recovery:
