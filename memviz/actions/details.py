@@ -31,6 +31,8 @@ _DEEDS: dict[str, str] = {
     Action.MERGE: "merged duplicates into it",
     Action.LINK: "added a link",
     Action.UNLINK: "removed a link",
+    Action.ATTACH: "attached a file",
+    Action.DETACH: "removed an attachment",
     Action.DELETE: "deleted it",
     Action.RESTORE: "restored it",
     Action.UNDO: "undid a change",
@@ -89,7 +91,7 @@ def explanations(memory: Memory, view: View, served: Served) -> tuple[Explanatio
 def steps(memory: Memory, entry_id: EntryId) -> tuple[Step, ...]:
     """An entry's history, newest first."""
     history, roster = memory.store.history(entry_id), memory.roster()
-    clocks = Clocks(history.revisions)
+    clocks = Clocks(r for r in history.revisions if r.kind != Kind.ATTACHMENT)
     return tuple(_step(history, clocks, roster, one) for one in reversed(clocks.revisions))
 
 
@@ -248,6 +250,8 @@ def field_changes(old: Entry, new: Entry) -> tuple[str, ...]:
     ):
         changes += (f"Added {name} {item}" for item in later if item not in earlier)
         changes += (f"Removed {name} {item}" for item in earlier if item not in later)
+    changes += (f"Detached {one.name}" for one in old.attachments if one not in new.attachments)
+    changes += (f"Attached {one.name}" for one in new.attachments if one not in old.attachments)
     return tuple(changes)
 
 

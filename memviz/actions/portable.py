@@ -43,7 +43,7 @@ def import_portable(
         by_entry[revision.entry_id].append(revision)
 
     records = memory.store.read(progress).records
-    known = read_histories(memory, by_entry.keys() & records.keys())
+    known = _read_outlines(memory, by_entry.keys() & records.keys())
     plan = _plan(by_entry, records, known.__getitem__, purged_entries(memory), progress)
 
     def fill(batch: Batch) -> None:
@@ -64,6 +64,16 @@ def import_portable(
 
 
 def read_histories(memory: Memory, entries: Collection[EntryId]) -> dict[EntryId, History]:
+    """Whole, with the bytes of their attachments."""
+    histories = _read_outlines(memory, entries)
+    for entry, history in histories.items():
+        if ids := [r.id for r in history.revisions if r.kind == Kind.ATTACHMENT]:
+            rest = (r for r in history.revisions if r.kind != Kind.ATTACHMENT)
+            histories[entry] = History([*rest, *memory.store.revisions(ids)])
+    return histories
+
+
+def _read_outlines(memory: Memory, entries: Collection[EntryId]) -> dict[EntryId, History]:
     if not entries:
         return {}
     try:

@@ -219,6 +219,8 @@ def _effects(before: Record, after: Record) -> list[Effect]:
     old, new = before.entry, after.entry
     if not says_the_same(old, new) or old.pointer != new.pointer:
         return [Effect.REVERTED]
+    if set(old.attachments) != set(new.attachments):
+        return [Effect.REVERTED]
     if before.vouchers - after.vouchers:
         return [Effect.UNCONFIRMED]
     claimed = (old.trust, old.confidence, old.checked) != (new.trust, new.confidence, new.checked)

@@ -2,8 +2,9 @@
 
 import re
 
-from memviz.model.entry import Entry
+from memviz.model.entry import Attachment, Entry
 from memviz.model.errors import Refusal
+from memviz.model.kinds import is_core
 from memviz.model.text import one_line
 
 MAX_CONTENT_BYTES = 64 * 1024
@@ -13,6 +14,18 @@ MAX_PATH_CHARACTERS = 1000
 MAX_LIST_ITEMS = 1000
 MAX_ENTRIES = 250_000
 MAX_FILE_BYTES = 100 * 1024 * 1024
+MAX_ATTACHMENT_BYTES = 5 * 1024 * 1024
+MAX_ATTACHMENT_TEXT = 2000
+MAX_ATTACHMENTS = 20
+MAX_MERGED_ATTACHMENTS = 200
+"""Merging adds lists up, and what comes of it must still be an entry that can be written."""
+
+NOT_IN_FILE_NAMES = re.compile(
+    r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]'
+    r"|[. ]\Z|^ |^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|\Z))",
+    re.IGNORECASE,
+)
+"""What makes a name a path or a device on some system, or disguises its ending."""
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -32,6 +45,8 @@ def check_entry(entry: Entry) -> None:
     check_topic(entry.topic)
     _check_name("id", entry.id)
     _check_name("kind", entry.kind)
+    if entry.lifetime and is_core(entry):
+        raise Refusal("A core entry does not end. Make it persistent, or give it another kind.")
     _check_fraction("confidence", entry.confidence)
     _check_fraction("importance", entry.importance)
     for name, items in ("tags", entry.tags), ("sources", entry.sources), ("links", entry.links):
@@ -45,6 +60,34 @@ def check_entry(entry: Entry) -> None:
         _check_name("link target", link.target)
         _check_name("link type", link.type)
         _check_fraction("link weight", link.weight)
+    check_attachment_count(len(entry.attachments), MAX_MERGED_ATTACHMENTS)
+    for attachment in entry.attachments:
+        check_attachment(attachment)
+
+
+def check_attachment_count(number: int, limit: int) -> None:
+    if number > limit:
+        raise Refusal(f"That makes {number:,} attachments; the limit is {limit} an entry.")
+
+
+def check_attachment_size(name: str, size: int) -> None:
+    if not 0 <= size <= MAX_ATTACHMENT_BYTES:
+        raise Refusal(
+            f"“{name}” is {size:,} bytes; the limit is {MAX_ATTACHMENT_BYTES // 2**20} MB an "
+            "attachment. Keep it in the repository, and cite it as a source."
+        )
+
+
+def check_attachment(attachment: Attachment) -> None:
+    name = attachment.name
+    _check_name("attachment's name", name)
+    if NOT_IN_FILE_NAMES.search(name):
+        raise Refusal(f"The attachment's name {name!r} is not a plain file name.")
+    if not re.fullmatch("[0-9a-f]{64}", attachment.digest):
+        raise Refusal(f"The digest of “{name}” is not a SHA-256.")
+    check_attachment_size(name, attachment.size)
+    if attachment.text:
+        _check_text(f"caption of “{name}”", attachment.text, MAX_ATTACHMENT_TEXT)
 
 
 def check_topic(topic: str) -> None:

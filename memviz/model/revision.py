@@ -22,6 +22,7 @@ class Kind(StrEnum):
     VERDICT = "verdict"
     VOTE = "vote"
     PURGE = "purge"
+    ATTACHMENT = "attachment"
 
 
 class Action(StrEnum):
@@ -44,6 +45,8 @@ class Action(StrEnum):
     EVICT = "evict"
     SYNC = "sync"
     VOTE = "vote"
+    ATTACH = "attach"
+    DETACH = "detach"
 
 
 class ActorKind(StrEnum):

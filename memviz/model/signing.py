@@ -6,10 +6,11 @@ import rfc8785
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from memviz.model.attached import attached_bytes
 from memviz.model.entry import Json
 from memviz.model.errors import Refusal
 from memviz.model.limits import check_entry
-from memviz.model.revision import Revision
+from memviz.model.revision import Kind, Revision
 
 
 def canonical(fields: Json) -> bytes:
@@ -48,6 +49,8 @@ def verify(fields: object) -> Revision:
         signer.verify(bytes.fromhex(str(fields.get("sig"))), message)
     except (InvalidSignature, ValueError) as error:
         raise ValueError("its signature is wrong") from error
+    if revision.kind == Kind.ATTACHMENT:
+        attached_bytes(revision)
     if revision.entry:
         try:
             check_entry(revision.entry)

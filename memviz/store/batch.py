@@ -8,8 +8,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from memviz.freshness.evidence import is_named
 from memviz.freshness.look import Look
+from memviz.model.attached import attached_digest, attachment_fields, digest_of
 from memviz.model.conflict import Choice
-from memviz.model.entry import Entry, EntryId, Json, Source
+from memviz.model.entry import Attachment, Entry, EntryId, Json, Source
 from memviz.model.entry_json import entry_to_json
 from memviz.model.errors import Refusal
 from memviz.model.history import History
@@ -75,9 +76,20 @@ class Batch:
         self._lamport = min(index.lamport(), _PLAUSIBLE_LAMPORT)
         self._latest: dict[EntryId, int] = {}
         self._room = MAX_ENTRIES - len(self.records)
+        self._supplied: dict[str, bytes] = {}
+        self._carried: set[tuple[EntryId, str, bool]] = set()
 
     def history(self, entry_id: EntryId) -> History:
         return self._index.history(entry_id)
+
+    def supply(self, data: bytes) -> None:
+        """Have these bytes written with any snapshot in this batch that lists them."""
+        self._supplied[digest_of(data)] = data
+
+    def lacking(self, entry: Entry, *, personal: bool) -> list[Attachment]:
+        """Its attachments whose bytes are not in the personal history, or not in the shared."""
+        held = self._index.attached(entry.id, HISTORY[personal]) if entry.attachments else ()
+        return [one for one in entry.attachments if one.digest not in held]
 
     def put(
         self, entry: Entry, action: Action, *, parents: Heads | None = None, **fields: object
@@ -96,9 +108,11 @@ class Batch:
             # Those who share the history see it leave, and never what it says from now on.
             left = self._add(Kind.TOMBSTONE, record.entry, Action.MOVE, parents, {})
             parents = (*parents, left.id)
-        return self._add(
+        snapshot = self._add(
             Kind.SNAPSHOT, entry, action, parents, {"data": entry_to_json(entry), **fields}
         )
+        self._carry_attachments(entry, snapshot)
+        return snapshot
 
     def observe(
         self, entry: Entry, base: Entry | None, action: Action, *, parents: Heads, **fields: object
@@ -176,6 +190,10 @@ class Batch:
         latest = self._latest.get(entry.id) or self._index.lamport(entry.id)
         self._latest[entry.id] = max(latest, revision.lamport)
         personal = entry.personal or self._became_personal(entry, revision.parents)
+        if digest := attached_digest(revision):
+            # Its snapshot may have been left out, and with that all sign of whose it was.
+            shared = (r.entry for r in history.revisions if r.entry and not r.entry.personal)
+            personal |= all(one.digest != digest for e in shared for one in e.attachments)
         self.revisions[personal].append(revision)
 
     def receive(self, revision: Revision) -> None:
@@ -202,6 +220,37 @@ class Batch:
         if any(pack.startswith(HISTORY[False]) for pack in self._index.packs_of(entry)):
             self.revisions[False].append(revision)
         return revision
+
+    def _carry_attachments(self, entry: Entry, snapshot: Revision) -> None:
+        """Whoever gets the snapshot must get the bytes, so they go where it goes."""
+        personal = entry.personal or self._became_personal(entry, snapshot.parents)
+        for attachment in self.lacking(entry, personal=personal):
+            place = entry.id, attachment.digest, personal
+            if place in self._carried or (data := self._bytes_for(entry, attachment)) is None:
+                continue
+            self._carried.add(place)
+            fields = attachment_fields(data)
+            self.revisions[personal].append(
+                self._sign(Kind.ATTACHMENT, entry.id, Action.ATTACH, (snapshot.id,), fields)
+            )
+
+    def _bytes_for(self, entry: Entry, attachment: Attachment) -> bytes | None:
+        """Anyone can list a digest, so that alone never draws personal bytes into the open."""
+        digest, record = attachment.digest, self.records.get(entry.id)
+        if digest in self._supplied:
+            return self._supplied[digest]
+        if record and attachment in record.entry.attachments:
+            moves = record.entry.personal or entry.personal
+            return self._index.attachment(entry.id, digest) if moves else None
+        listing = (r.entry for r in self.records.values() if attachment in r.entry.attachments)
+        donors = [
+            other.id
+            for other in listing
+            if entry.personal
+            or (not other.personal and digest in self._index.attached(other.id, HISTORY[False]))
+        ]
+        found = (self._index.attachment(owner, digest) for owner in (entry.id, *donors))
+        return next((data for data in found if data is not None), None)
 
     def _make_room(self) -> None:
         self._room -= 1

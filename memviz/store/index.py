@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from memviz.disk import delete
+from memviz.model.attached import attached_bytes, attached_digest
 from memviz.model.entry import EntryId
 from memviz.model.history import History
 from memviz.model.progress import Progress, silent, tracked
@@ -25,7 +26,7 @@ from memviz.model.text import short_hash
 from memviz.store.record_json import dump_record, load_record
 from memviz.store.secrets import secret_in_revision
 
-VERSION = 9
+VERSION = 10
 
 _SCREEN = short_hash([form.pattern for form in FORMATS])
 """When a new kind of secret becomes known, history is read again."""
@@ -35,7 +36,7 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE packs (path BLOB PRIMARY KEY, signature TEXT, damage TEXT) WITHOUT ROWID;
 CREATE TABLE revisions (
     pack BLOB, id TEXT, entry TEXT, key TEXT, lamport INTEGER, purged_by TEXT, secret TEXT,
-    json TEXT
+    json TEXT, digest TEXT, bytes TEXT
 );
 CREATE INDEX revisions_by_pack ON revisions (pack);
 CREATE INDEX revisions_by_id ON revisions (id);
@@ -141,9 +142,11 @@ class Index:
         for revision in revisions:
             purged_by = revision.key if revision.kind == Kind.PURGE else None
             row = key, revision.id, revision.entry_id, revision.key, revision.lamport, purged_by
+            fields, digest = dict(revision.fields), attached_digest(revision)
+            encoded = fields.pop("bytes") if digest else None
             self._db.execute(
-                "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (*row, secret_in_revision(revision), json.dumps(revision.fields)),
+                "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*row, secret_in_revision(revision), json.dumps(fields), digest, encoded),
             )
             self._outdated.add(revision.entry_id)
 
@@ -156,17 +159,31 @@ class Index:
         self._db.execute("DELETE FROM packs WHERE path = ?", key)
 
     def history(self, entry: EntryId) -> History:
+        """Without the bytes of attachments, which are large and decide nothing."""
         rows = self._db.execute("SELECT json FROM revisions WHERE entry = ?", (entry,))
         return History(map(_load_revision, rows))
 
+    def attached(self, entry: EntryId, folder: str) -> set[str]:
+        """The digests of an entry's attachments whose bytes are in the packs below a folder."""
+        query = "SELECT digest FROM revisions WHERE entry = ? AND instr(pack, ?) = 1"
+        rows = self._db.execute(query, (entry, os.fsencode(f"{folder}/")))
+        return {digest for (digest,) in rows if digest}
+
+    def attachment(self, entry: EntryId, digest: str) -> bytes | None:
+        query = "SELECT json, bytes FROM revisions WHERE entry = ? AND digest = ? LIMIT 1"
+        row = self._db.execute(query, (entry, digest)).fetchone()
+        with _decoding():
+            return attached_bytes(_load_whole(row)) if row else None
+
     def holds(self, revision: RevisionId) -> bool:
-        return bool(self.revisions([revision]))
+        query = "SELECT 1 FROM revisions WHERE id = ? LIMIT 1"
+        return bool(self._db.execute(query, (revision,)).fetchone())
 
     def revisions(self, ids: Iterable[RevisionId]) -> list[Revision]:
-        """Those that are here, oldest first."""
-        query = "SELECT json FROM revisions WHERE id = ? LIMIT 1"
+        """Those that are here, whole and oldest first."""
+        query = "SELECT json, bytes FROM revisions WHERE id = ? LIMIT 1"
         rows = (row for one in ids for row in self._db.execute(query, (one,)))
-        return sorted(map(_load_revision, rows), key=lambda revision: revision.order)
+        return sorted(map(_load_whole, rows), key=lambda revision: revision.order)
 
     def inventory(self, folder: str) -> Inventory:
         """Each revision in the packs below a folder, with its entry and its key."""
@@ -211,7 +228,7 @@ class Index:
         self.put("compact", True)
 
     def latest(self, limit: int) -> list[Revision]:
-        query = "SELECT json FROM revisions ORDER BY lamport DESC LIMIT ?"
+        query = "SELECT json FROM revisions WHERE digest IS NULL ORDER BY lamport DESC LIMIT ?"
         unique = {r.id: r for r in map(_load_revision, self._db.execute(query, (limit,)))}
         return sorted(unique.values(), key=lambda revision: revision.order, reverse=True)
 
@@ -360,6 +377,13 @@ def _decoding() -> Iterator[None]:
 def _load_revision(row: tuple[str]) -> Revision:
     with _decoding():
         return Revision.from_json(json.loads(row[0]))
+
+
+def _load_whole(row: tuple[str, str | None]) -> Revision:
+    text, encoded = row
+    with _decoding():
+        fields = json.loads(text)
+        return Revision.from_json(fields if encoded is None else {**fields, "bytes": encoded})
 
 
 def _load_file(row: tuple[Any, ...]) -> FileRow:

@@ -2,12 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 
+from memviz.model.attached import attached_bytes
 from memviz.model.entry import Entry
 from memviz.model.errors import Refusal
-from memviz.model.revision import Revision
+from memviz.model.revision import Kind, Revision
 from memviz.model.secrets import find_secret, secrets_in
+from memviz.store.attached_text import text_in
 
-__all__ = ["SecretFound", "find_secret", "screen_entry", "screen_file", "secret_in_revision"]
+__all__ = [
+    "SecretFound",
+    "find_secret",
+    "screen_attachment",
+    "screen_entry",
+    "screen_file",
+    "secret_in_revision",
+]
 
 
 class SecretFound(Refusal):
@@ -35,8 +44,21 @@ def screen_file(path: str, text: str) -> None:
         )
 
 
+def screen_attachment(name: str, text: str) -> None:
+    if kind := find_secret(name):
+        raise SecretFound(f"A file's name holds {kind}, and secrets are never stored. Rename it.")
+    if secret := next(secrets_in(text), None):
+        line = text.count("\n", 0, secret.start) + 1
+        raise SecretFound(
+            f"Line {line} of “{name}” holds {secret.kind}, and secrets are never stored. "
+            "Take it out."
+        )
+
+
 def secret_in_revision(revision: Revision) -> str | None:
     """The kind of a secret that was stored unscreened, or before its format was known."""
+    if revision.kind == Kind.ATTACHMENT:
+        return find_secret(text_in(attached_bytes(revision)) or "")
     return find_secret(_joined(revision.fields.get("data")))
 
 
@@ -51,6 +73,7 @@ def _fields(entry: Entry) -> Iterator[tuple[str, str]]:
     yield "list of links", _joined([(ln.target, ln.type, ln.unknown) for ln in entry.links])
     yield "frontmatter", _joined([entry.frontmatter, entry.unknown])
     yield "wording of a merged duplicate", _joined(entry.phrasings)
+    yield "list of attachments", _joined([(one.name, one.text) for one in entry.attachments])
 
 
 def _joined(value: object) -> str:
