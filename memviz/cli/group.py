@@ -12,6 +12,7 @@ import click
 from memviz import __version__
 from memviz.cli import (
     agents,
+    attachments,
     conflicts,
     exporting,
     importing,
@@ -106,6 +107,7 @@ for module in (
     launch,
     reading,
     writing,
+    attachments,
     conflicts,
     importing,
     exporting,

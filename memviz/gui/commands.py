@@ -21,6 +21,7 @@ from memviz.gui.dialogs.link import LinkDialog
 from memviz.gui.dialogs.purge import PurgeDialog
 from memviz.gui.edits import Deed, Edits, name_of, quoted
 from memviz.gui.importing.write_back import WriteBack
+from memviz.gui.inspector.attaching import Attaching
 from memviz.gui.jobs import Job
 from memviz.gui.parts import literal, make_action
 from memviz.gui.session import Page, Session
@@ -49,6 +50,7 @@ class Commands(QObject):
         self._window = window
         self.edits = Edits(session)
         self.write_back = WriteBack(session, window)
+        self.attaching = Attaching(session, self.edits, window)
         self.successor: Callable[[Set[EntryId]], EntryId | None] = lambda _: None
         """What to select once the selection has left the page."""
         self.leaving: set[EntryId] = set()
@@ -121,6 +123,8 @@ class Commands(QObject):
             self.restore,
             self.purge,
             self.link,
+            self.attaching.choose,
+            self.attaching.paste,
             self.open_file,
             self.copy_id,
         )
@@ -215,6 +219,8 @@ class Commands(QObject):
         self.purge.setEnabled(bool(judged))
         self.link.setEnabled(chosen in (1, 2) and not in_trash and len(session.entries) > 1)
         self.open_file.setEnabled(chosen == 1 and not in_trash)
+        for action in self.attaching.choose, self.attaching.paste:
+            action.setEnabled([served.record.deleted for served in session.selected] == [False])
         self.copy_id.setEnabled(chosen > 0)
         for action, name, deed in (
             (self.undo, "&Undo", self.edits.undoable),

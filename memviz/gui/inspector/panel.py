@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from memviz.actions import details
@@ -17,9 +18,11 @@ from memviz.gui.commands import Commands
 from memviz.gui.importing.write_back import standing
 from memviz.gui.inspector import sections
 from memviz.gui.inspector.agreement import agreement_section
+from memviz.gui.inspector.attachments import attachments_section
 from memviz.gui.inspector.doubts import conflicts_section, doubts_section
 from memviz.gui.inspector.history import HistorySection
 from memviz.gui.inspector.origin import origin_section
+from memviz.gui.inspector.previews import Previewer
 from memviz.gui.inspector.record import RecordSection, neighbour, read_record
 from memviz.gui.lookup import Lookup
 from memviz.gui.marks import fill_of
@@ -55,6 +58,9 @@ class Inspector(QScrollArea):
             session, "Reading its file", lambda memory, _, s: standing(memory, s.record), self
         )
         self._file_edit.found.connect(self._update)
+        self._previews = Lookup(session, "Reading attachments", Previewer(), self)
+        self._previews.found.connect(self._update)
+        self.setAcceptDrops(True)
         commands.write_back.written.connect(self._file_edit.start_over)
         self.setAccessibleName("Inspector")
         self.setMinimumWidth(320)
@@ -72,13 +78,14 @@ class Inspector(QScrollArea):
         self._exposure, self._links, self._history = Slot(), Slot(), Slot()
         top = column(self._head, self._verdicts, self._restore, spacing=12)
         self._long_content, self._phrasings, self._record = Slot(), Slot(), Slot()
-        self._origin, self._agreement = Slot(), Slot()
+        self._origin, self._agreement, self._attachments = Slot(), Slot(), Slot()
         self._sections = (
             self._content,
             self._conflicts,
             self._doubts,
             self._exposure,
             self._long_content,
+            self._attachments,
             self._phrasings,
             self._record,
             self._origin,
@@ -99,12 +106,27 @@ class Inspector(QScrollArea):
             signal.connect(self._update)
         self._update()
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        # What is not taken here goes on to the window, which imports it.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.setAccepted(self._commands.attaching.can_take(event.mimeData()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if self._commands.attaching.can_take(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self._commands.attaching.take(event.mimeData())
+
     def _update(self) -> None:
         session, entries = self._session, self._session.selected
         if not session.page.inspected:
             self._details.want()
             self._document.want()
             self._file_edit.want()
+            self._previews.want()
             return
         served = entries[0] if len(entries) == 1 else None
         if (served and served.id) != self._shown:
@@ -115,6 +137,7 @@ class Inspector(QScrollArea):
         pointers = [served.id] if served and served.entry.pointer and not in_trash else []
         self._document.want(*pointers)
         self._file_edit.want(*([served.id] if served and served.entry.imported else []))
+        self._previews.want(*([served.id] if served and served.entry.attachments else []))
         behind = self._commands.wants_sync
         self._sync.setVisible(behind)
         self._confirm.setVisible(not behind)
@@ -154,6 +177,11 @@ class Inspector(QScrollArea):
         )
         self._exposure.fill(exposure, lambda: label(exposure or "", tone="dim", wrap=True))
         self._phrasings.fill(entry.phrasings, lambda: sections.phrasings(entry.phrasings))
+        previews = self._previews.get(served.id) or {}
+        self._attachments.fill(
+            entry.attachments and (served.id, served.record.deleted, entry.attachments, previews),
+            lambda: attachments_section(served, previews, commands.attaching),
+        )
         self._show_origin(served)
         paths = self._show_record(served)
         self._sources.fill(paths, lambda: sections.sources(paths, commands))
