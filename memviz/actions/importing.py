@@ -13,6 +13,7 @@ from memviz.exchange import intake, reading
 from memviz.exchange.bootstrap import describe
 from memviz.exchange.following import Fate
 from memviz.exchange.intake import Intake, Plan
+from memviz.exchange.lag import Lag
 from memviz.exchange.note import NoteFile, Skipped
 from memviz.exchange.presence import Presence
 from memviz.exchange.reading import Found
@@ -149,6 +150,7 @@ def _take(
     planner = Intake(
         files=files,
         is_gone=lambda path: prune and presence.is_gone(path),
+        lag=Lag(memory.checkout, memory.team.teammates()),
         doubted=doubted,
         now=memory.clock(),
     )

@@ -18,6 +18,7 @@ from memviz.exchange.following import (
     stays_deleted,
     visit,
 )
+from memviz.exchange.lag import BEHIND, Lag
 from memviz.exchange.matching import Wording, match
 from memviz.exchange.note import NoteFile, Skipped
 from memviz.freshness.auditing import audit
@@ -31,6 +32,8 @@ from memviz.model.revision import Action
 from memviz.store.batch import Batch
 from memviz.store.secrets import screen_entry
 
+_MOST_SOUGHT = 200
+
 
 @dataclass(slots=True)
 class Plan:
@@ -43,6 +46,7 @@ class Intake:
     files: Sequence[NoteFile]
     is_gone: Callable[[str], bool]
     """Whether a file that was once imported, and is not among `files`, has been removed."""
+    lag: Lag
     doubted: Set[EntryId] = frozenset()
     """Where bootstrap finds the words of one of these again, it has checked them anew."""
     now: datetime
@@ -77,7 +81,36 @@ class Intake:
         for entry in earlier.keys() - own.keys():
             if earlier[entry].file not in unsure and (step := remove(records[entry])):
                 plan.steps.append(step)
+        if self.lag:
+            self._spare_later_versions(plan, records, history)
         return plan
+
+    def _spare_later_versions(
+        self, plan: Plan, records: Mapping[EntryId, Record], history: Callable[[EntryId], History]
+    ) -> None:
+        behind = set()
+        for at, step in enumerate(plan.steps):
+            record = step.entry and records.get(step.entry.id)
+            if (
+                record
+                and not os.path.isabs(step.file)
+                and self._lags(step, record, history(record.entry.id))
+            ):
+                plan.steps[at] = Step(Fate.UNCHANGED, step.file)
+                behind |= {step.file} if step.fate is not Fate.UNCHANGED else set()
+        plan.skipped += [Skipped(file or "The repository", BEHIND) for file in sorted(behind)]
+
+    def _lags(self, step: Step, record: Record, history: History) -> bool:
+        if self.lag.is_behind(step.file, history, Action.IMPORT):
+            return True
+        # The file has changed here too, though perhaps in another part.
+        new = None if step.fate is Fate.DELETED else step.offer or step.entry
+        goes_back = not new or any(r.entry and r.entry.text == new.text for r in history.revisions)
+        theirs = as_last_read(record.entry, lambda: history).content.splitlines()
+        lost = [line.strip() for line in theirs if line.strip() not in (new.content if new else "")]
+        words = max(lost, key=len, default="")[:_MOST_SOUGHT]
+        sought = step.file and goes_back and words
+        return bool(sought) and self.lag.never_had(step.file, history, Action.IMPORT, words)
 
     def _step(self, record: Record | None, new: Entry, draft: Draft, past: Past) -> Step:
         file = draft.file.path

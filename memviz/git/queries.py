@@ -150,6 +150,11 @@ def files_with(checkout: Checkout, word: str) -> list[str]:
     return _fields(_ask(checkout, "grep", *options, "-e", word))
 
 
+def ever_said(checkout: Checkout, path: str, words: str) -> bool:
+    """Whether the file held these words in any commit that HEAD descends from."""
+    return bool(_ask(checkout, "log", "-1", "--format=%H", f"-S{words}", "HEAD", "--", path))
+
+
 def contains(checkout: Checkout, revision: str) -> bool | None:
     """Whether HEAD descends from a commit or a ref. None if this repository has no such thing."""
     output = _ask(checkout, "rev-list", "-1", revision, "--not", "HEAD", "--")

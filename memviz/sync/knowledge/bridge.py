@@ -13,6 +13,7 @@ from time import monotonic, sleep
 from typing import TypeVar
 
 from memviz.disk import describe
+from memviz.exchange.lag import Lag
 from memviz.git.checkout import Checkout
 from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
@@ -74,7 +75,9 @@ class Bridge:
         self._files = Files(contents.layout)
         self._state = self._load_state()
         planner = self._survey(contents.config)
-        self._plan = planner.plan(contents.records, purged_ids(contents.layout.local))
+        self._plan = planner.plan(
+            contents.records, self.store.history, purged_ids(contents.layout.local)
+        )
         self._check_item()
         change = Change()
         if self.options.dry_run:
@@ -113,6 +116,7 @@ class Bridge:
             shelves=self._shelves,
             resolutions=config.sync.resolutions,
             options=replace(self.options, item=self._find_item() or self.options.item),
+            lag=Lag(self.checkout, self.store.team.teammates()),
             branch=self.checkout.branch(),
             now=self.now,
         )
@@ -148,7 +152,7 @@ class Bridge:
         def commit(visit: Visit) -> Change:
             batch = visit.begin(SYNC)
             # Another process may have written since, so the plan is made again under the lock.
-            self._plan = planner.plan(batch.records, batch.purged)
+            self._plan = planner.plan(batch.records, batch.history, batch.purged)
             written, failures = self._fill(batch)
             if written:
                 self._checkpoint(batch)

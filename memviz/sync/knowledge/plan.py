@@ -1,11 +1,14 @@
 """What to write so that the pointers follow their records. It is decided afresh at every sync."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 
+from memviz.exchange.lag import BEHIND, Lag
 from memviz.model.conflict import ConflictType
 from memviz.model.entry import Entry, EntryId
+from memviz.model.history import History
 from memviz.model.limits import check_entry
 from memviz.model.pointer import Pointer
 from memviz.model.record import Record
@@ -76,10 +79,16 @@ class Planner:
     shelves: Sequence[Shelf]
     resolutions: Mapping[str, Resolution]
     options: SyncOptions
+    lag: Lag
     branch: str | None
     now: datetime
 
-    def plan(self, records: Mapping[EntryId, Record], purged: Set[str]) -> Plan:
+    def plan(
+        self,
+        records: Mapping[EntryId, Record],
+        history: Callable[[EntryId], History],
+        purged: Set[str],
+    ) -> Plan:
         plan = Plan()
         for shelf in self.shelves:
             pairing = pair(shelf, records, purged)
@@ -98,6 +107,8 @@ class Planner:
                     plan.skip(pointer, "Its pointer was deleted. Restore that from the trash.")
                 elif step and record and self._is_behind(shelf, record, pointer):
                     plan.skip(pointer, "Its pointer was made from a later version.")
+                elif step and record and self._lags(shelf, path, partial(history, entry_id)):
+                    plan.skip(pointer, BEHIND)
                 elif step:
                     plan.steps.append(step)
                     continue
@@ -136,6 +147,10 @@ class Planner:
         behind = shelf.past.is_behind(new.path, old.commit)
         # In this repository, a commit that git does not know has most likely been squashed.
         return bool(origin.key) if behind is None else behind
+
+    def _lags(self, shelf: Shelf, path: str, history: Callable[[], History]) -> bool:
+        applies = self.lag and not (shelf.origin.key or self.options.force)
+        return bool(applies) and self.lag.is_behind(path, history(), Action.SYNC)
 
     def _wanted(self, entry_id: EntryId, pointer: Pointer) -> bool:
         types, layers, item = self.options.types, self.options.layers, self.options.item
