@@ -31,6 +31,8 @@ UNUSED_MODULES = [
     *("IPython", "cupy", "h5py", "matplotlib", "numba", "OpenGL", "pandas", "PIL", "scipy"),
     *(f"pyqtgraph.{name}" for name in ("examples", "flowchart", "jupyter", "opengl")),
     *(f"numpy.{name}" for name in ("distutils", "f2py", "testing")),
+    # Search by meaning, which would take the bundle over 250 MB
+    *("huggingface_hub", "onnxruntime", "tokenizers"),
     # Tools for developers and terminals
     *("_curses", "curses", "mcp.cli", "pkg_resources", "pytest", "readline", "setuptools"),
     *("_distutils_hack", "distutils", "lib2to3", "pydoc_data", "tkinter"),

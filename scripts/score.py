@@ -1,12 +1,13 @@
 """Measure freshness, conflict detection and recall on labelled cases, through the actions.
 
-Usage: .venv/bin/python scripts/score.py [FOLDER]     The default is tests/cases.
+Usage: .venv/bin/python scripts/score.py [FOLDER] [--model MODEL]
+The default folder is tests/cases. A model, by name or folder, turns on search by meaning.
 """
 
+import argparse
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -14,6 +15,7 @@ from statistics import fmean
 
 from memviz.actions.context import context_for
 from memviz.actions.memory import Memory
+from memviz.actions.settings import set_settings
 from memviz.actions.trash import delete_entries
 from memviz.actions.writing import Draft, store_entry
 from memviz.model.revision import Actor, ActorKind
@@ -100,12 +102,14 @@ def score_recall(path, scratch):
     )
 
 
-def main(folder):
+def main(folder, model):
     outcomes = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["MEMVIZ_HOME"] = f"{scratch}/home"
         os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
         os.environ["GIT_CONFIG_GLOBAL"] = os.devnull
+        if model:
+            set_settings(Memory(Path(scratch)), {"semantic": "true", "semantic_model": model})
         score_changes(cases(folder / "changes.jsonl"), Path(scratch), outcomes)
         score_pairs(cases(folder / "pairs.jsonl"), Path(scratch), outcomes)
         recall = [score_recall(p, Path(scratch)) for p in sorted(folder.glob("recall/*.json"))]
@@ -118,4 +122,8 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "tests/cases")
+    parser = argparse.ArgumentParser(description=__doc__)
+    usual = Path(__file__).parents[1] / "tests/cases"
+    parser.add_argument("folder", nargs="?", type=Path, default=usual)
+    parser.add_argument("--model")
+    main(**vars(parser.parse_args()))

@@ -105,11 +105,11 @@ def test_setup_installs_only_when_something_changed(machine):
 
     assert installs() == ["."]
     assert installs() == []
-    assert installs("--dev") == [".[dev]"]
+    assert installs("--dev") == [".[dev,semantic]"]
     assert installs("--dev") == installs() == []
     (machine.root / "constraints.txt").write_text("click==8.2.0\n")
     assert installs() == ["."]
-    assert installs("--dev") == [".[dev]"]
+    assert installs("--dev") == [".[dev,semantic]"]
 
 
 @needs_shell

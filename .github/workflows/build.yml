@@ -75,7 +75,7 @@ jobs:
       - name: Install the pinned versions
         run: |
           python -m pip install -c constraints.txt hatchling editables
-          python -m pip install -c constraints.txt --no-build-isolation --editable '.[dev]'
+          python -m pip install -c constraints.txt --no-build-isolation --editable '.[dev,semantic]'
       - run: python -m pytest
         env:
           PYTHONUTF8: "1"

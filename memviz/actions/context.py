@@ -9,7 +9,7 @@ from memviz.actions.memory import Memory, View
 from memviz.model.entry import Entry, EntryId
 from memviz.recall.briefing import MIN_CONFIDENCE
 from memviz.recall.in_hand import citing, repository_paths
-from memviz.recall.seeds import merit, seeds_from
+from memviz.recall.seeds import merit, seeds_from, seeds_with_meaning
 from memviz.recall.selection import select
 from memviz.recall.served import Served
 from memviz.recall.spreading import Activation, Network, combine, prefer_successors, spread
@@ -75,7 +75,11 @@ def _activate(
     folder = memory.store.layout().local if view.exists else None
     by_task, by_name = memory.search.matches([task, names], believed, entries, folder)
 
-    seeds = seeds_from(by_task, believed)
+    space = memory.search.vectors.space(entries, folder) if task.strip() else None
+    if space and (cosines := space.like(task)):
+        seeds = seeds_with_meaning(by_task, cosines, believed)
+    else:
+        seeds = seeds_from(by_task, believed)
     by_file = seeds_from(by_name, believed, _NAMES_A_FILE)
     for i, cited in citing(believed.values(), paths).items():
         both = combine(by_file.get(i), Activation(_CITES_A_FILE * cited.level, cited.why))

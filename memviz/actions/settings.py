@@ -6,10 +6,13 @@ from datetime import timedelta
 
 from memviz.actions.git_hook import has_git_hook, install_git_hook, remove_git_hook
 from memviz.actions.memory import Memory
+from memviz.actions.semantic import prepare_model
 from memviz.disk import describe, legible
 from memviz.model.errors import Refusal
 from memviz.model.limits import check_topic
+from memviz.model.progress import Progress, silent
 from memviz.model.secrets import find_secret, redact
+from memviz.recall.encoder import is_name, model_files
 from memviz.store.config import (
     SYNC_SETTINGS,
     SyncConfig,
@@ -66,18 +69,32 @@ def get_setting(memory: Memory, key: str) -> object:
     return settings[key]
 
 
-def set_setting(memory: Memory, key: str, value: str) -> None:
-    set_settings(memory, {key: value})
+def set_setting(memory: Memory, key: str, value: str, progress: Progress = silent) -> None:
+    set_settings(memory, {key: value}, progress)
 
 
-def set_settings(memory: Memory, values: Mapping[str, str]) -> None:
-    """Change several settings. If any value is refused, none is written."""
+def set_settings(memory: Memory, values: Mapping[str, str], progress: Progress = silent) -> None:
+    """Change several settings. If any value is refused, none is written.
+
+    Switching search by meaning on, or naming another model while it is on, downloads the model.
+    """
     checked = {key: _checked(key, value) for key, value in values.items()}
-    # First, since only trying shows whether it can be done.
+    # First, since only trying shows whether these can be done.
+    if checked.get("semantic") or "semantic_model" in checked:
+        _try_model(memory, checked, progress)
     if _GIT_HOOK in checked:
         (install_git_hook if checked.pop(_GIT_HOOK) else remove_git_hook)(memory.checkout)
     for key, value in checked.items():
         _write(memory, key, value)
+
+
+def _try_model(memory: Memory, changes: Mapping[str, object], progress: Progress) -> None:
+    after = {**asdict(read_user_settings(memory.user_settings)), **changes}
+    model = str(after["semantic_model"])
+    if after["semantic"]:
+        prepare_model(model, progress)
+    elif not is_name(model):
+        model_files(model)
 
 
 def _sync_settings(config: SyncConfig) -> dict[str, object]:

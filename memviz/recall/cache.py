@@ -9,7 +9,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TypeVar
 
-from memviz.model.entry import Entry, EntryId
+from memviz.model.entry import Entry, EntryId, Layer
 from memviz.store.erasing import purged_ids
 from memviz.store.index import discard
 
@@ -18,6 +18,7 @@ Work = Callable[[sqlite3.Connection], T]
 
 # Long enough to wait for another process's first build, which is quicker than repeating it.
 _PATIENCE_SECONDS = 30
+_MEMORY = "memory"
 _DAMAGE = (
     sqlite3.SQLITE_CONSTRAINT,
     sqlite3.SQLITE_CORRUPT,
@@ -49,6 +50,7 @@ class Cache:
         self._version = version
         self._lock = threading.Lock()
         self._memory: sqlite3.Connection | None = None
+        self._apart: sqlite3.Connection | None = None
         self._unusable: set[Path] = set()
 
     def run(self, folder: Path | None, work: Work[T]) -> T:
@@ -57,32 +59,53 @@ class Cache:
         The work may be started again on empty tables, so it must assume nothing of them.
         """
         with self._lock:
-            if folder and folder not in self._unusable:
-                path = folder / self._name
-                try:
-                    return self._on_disk(path, work)
-                except _Outdated:
-                    # Pages that were written and rolled back may still be in the file.
-                    with suppress(OSError):  # On Windows, not while another process has it open.
-                        discard(path)
-                except _FAILURES as error:
-                    log.info("Working in memory, as %s cannot be used: %s", path, error)
-                    if _code(error) != sqlite3.SQLITE_BUSY and self._give_up(path, error):
-                        self._unusable.add(folder)
-            if self._memory is None:
-                self._memory = sqlite3.connect(":memory:", check_same_thread=False)
-            return self._transact(self._memory, "memory", work)
+            return self._run(folder, work)
 
-    def _on_disk(self, path: Path, work: Work[T]) -> T:
+    def run_apart(self, folder: Path | None, stored: Work[object], work: Work[T]) -> T:
+        """Do `stored` as `run` does, then `work` on tables that never reach a disk.
+
+        Those begin as a copy of the file, so that `work` need not repeat all that `stored` did.
+        """
+        with self._lock:
+            copy = None
+            if self._apart is None:
+                self._apart = copy = _in_memory()
+            if folder:
+                self._run(folder, stored, copy)
+            try:
+                return self._transact(self._apart, _MEMORY, work)
+            except _FAILURES as error:
+                log.info("Starting afresh, as the copy of %s is damaged: %s", self._name, error)
+                self._apart.close()
+                self._apart = _in_memory()
+                return self._transact(self._apart, _MEMORY, work)
+
+    def _run(self, folder: Path | None, work: Work[T], copy: sqlite3.Connection | None = None) -> T:
+        if folder and folder not in self._unusable:
+            path = folder / self._name
+            try:
+                return self._on_disk(path, work, copy)
+            except _Outdated:
+                # Pages that were written and rolled back may still be in the file.
+                with suppress(OSError):  # On Windows, not while another process has it open.
+                    discard(path)
+            except _FAILURES as error:
+                log.info("Working in memory, as %s cannot be used: %s", path, error)
+                if _code(error) != sqlite3.SQLITE_BUSY and self._give_up(path, error):
+                    self._unusable.add(folder)
+        self._memory = self._memory or _in_memory()
+        return self._transact(self._memory, _MEMORY, work)
+
+    def _on_disk(self, path: Path, work: Work[T], copy: sqlite3.Connection | None) -> T:
         try:
-            return self._on_file(path, work)
+            return self._on_file(path, work, copy)
         except _FAILURES as error:
             if _code(error) not in _DAMAGE:
                 raise
         discard(path)
-        return self._on_file(path, work)
+        return self._on_file(path, work, copy)
 
-    def _on_file(self, path: Path, work: Work[T]) -> T:
+    def _on_file(self, path: Path, work: Work[T], copy: sqlite3.Connection | None) -> T:
         if path.is_symlink():
             raise CacheDamaged("it is a symbolic link")
 
@@ -97,7 +120,12 @@ class Cache:
             db.execute("PRAGMA secure_delete = ON")
             # Tied to the place it was built in, a file that came with a clone is not believed.
             seal = f"{self._version()} {path.stat().st_ino} {str(path)!a}"
-            return self._transact(db, seal, without_purged)
+            result = self._transact(db, seal, without_purged)
+            if copy:
+                db.backup(copy)
+                with copy:
+                    copy.execute("UPDATE seal SET value = ?", (_MEMORY,))
+            return result
 
     def _transact(self, db: sqlite3.Connection, seal: str, work: Work[T]) -> T:
         with db:
@@ -141,6 +169,18 @@ class Digests:
     def _digest(self, entry: Entry) -> bytes:
         text = "\0".join(self._fields(entry))
         return blake2b(text.encode(errors="replace"), digest_size=12).digest()
+
+
+def storable(entries: Mapping[EntryId, Entry]) -> dict[EntryId, Entry]:
+    """Those that a cache's file may know of. Nothing of the rest may be written to a disk."""
+    return {i: e for i, e in entries.items() if not e.private and e.layer is not Layer.EPHEMERAL}
+
+
+def _in_memory() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    # Or a large sort would spill into a temporary file.
+    db.execute("PRAGMA temp_store = MEMORY")
+    return db
 
 
 def _names_any(db: sqlite3.Connection, entries: frozenset[str]) -> bool:

@@ -2,7 +2,9 @@
 
     retry backoff      both words           topic:modules      tag:money      source:app.py
     retry|backoff      either               trust:user         is:stale       since:2w
-    -retry             not this word        "a phrase"
+    -retry             not this word        "a phrase"         until:2025-06-30
+    layer:contextual   kind:skill           is:private         has:attachment
+    link:ID            link:requires        link:requires:ID
 
 Nothing is a syntax error: whatever is not understood is searched for as text.
 """
@@ -10,11 +12,11 @@ Nothing is a syntax error: whatever is not understood is searched for as text.
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 
 from memviz.model import times
-from memviz.model.entry import within_topic
+from memviz.model.entry import Layer, within_topic
 from memviz.model.states import Freshness, Standing
 from memviz.model.text import fold
 from memviz.recall.served import Served
@@ -23,7 +25,10 @@ Test = Callable[[Served], bool]
 
 _TERM = re.compile(r'(?:"[^"]*"?|\s*\|\s*|[^\s"|])+')
 _CHOICE = re.compile(r'(?:"[^"]*"?|[^"|])+')
-_FIELD = re.compile(r"(topic|trust|tag|source|is|since):(.*)", re.IGNORECASE | re.DOTALL)
+_FIELD = re.compile(
+    r"(topic|trust|tag|source|is|has|since|until|link|layer|kind):(.*)", re.IGNORECASE | re.DOTALL
+)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 30, "y": 24 * 365}
 _WORDS_AN_OPERATOR = 3
 
@@ -33,10 +38,16 @@ _STATES: dict[str, Test] = {
     "verified": lambda served: served.verified,
     "person": lambda served: served.standing is Standing.PERSON,
     "personal": lambda served: served.entry.personal,
+    "private": lambda served: served.entry.private,
     "pointer": lambda served: bool(served.entry.pointer),
     "withdrawn": lambda served: bool(served.withdrawal),
     "doubted": lambda served: not served.freshness.holds,
     "disputed": lambda served: bool(served.conflicts),
+}
+_STATES |= {state: partial(lambda s, served: served.freshness is s, state) for state in Freshness}
+_POSSESSIONS: dict[str, Test] = {
+    "attachment": lambda served: bool(served.entry.attachments),
+    "link": lambda served: bool(served.entry.links),
 }
 
 
@@ -80,13 +91,34 @@ def _field(field: str, value: str) -> Test | None:
             return lambda served: folded in map(fold, served.entry.tags)
         case "source":
             return lambda served: any(folded in fold(path) for path in served.entry.paths)
-        case "is" if folded in list(Freshness):
-            return lambda served: served.freshness == folded
-        case "is":
-            return _STATES.get(folded)
-        case "since" if moment := _moment(value):
-            return lambda served: served.record.updated >= moment
+        case "kind":
+            return lambda served: fold(served.entry.kind) == folded
+        case "layer" if folded in list(Layer):
+            return lambda served: served.entry.layer == folded
+        case "is" | "has":
+            return (_STATES if field == "is" else _POSSESSIONS).get(folded)
+        case "link":
+            return _linking(folded)
+        case "since" | "until":
+            return _changed(field, value)
     return None
+
+
+def _linking(wanted: str) -> Test:
+    return lambda served: any(
+        wanted in map(fold, (link.target, link.type, f"{link.type}:{link.target}"))
+        for link in served.entry.links
+    )
+
+
+def _changed(field: str, value: str) -> Test | None:
+    if not (moment := _moment(value)):
+        return None
+    if field == "since":
+        return lambda served: served.record.updated >= moment
+    if _DAY.fullmatch(value):
+        return lambda served: served.record.updated - moment < timedelta(days=1)
+    return lambda served: served.record.updated <= moment
 
 
 def _moment(value: str) -> datetime | None:
@@ -103,7 +135,9 @@ def _words(value: str) -> Test:
 
     def test(served: Served) -> bool:
         entry = served.entry
-        wordings = chain(entry.text, *entry.phrasings)
+        wordings = chain(
+            entry.text, *entry.phrasings, *((a.name, a.text) for a in entry.attachments)
+        )
         text = _searchable(entry.topic, *wordings, *entry.tags, *entry.paths)
         # Only a whole id counts, or a search for a number would find ids at random.
         return folded in text or value == entry.id

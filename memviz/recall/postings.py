@@ -32,7 +32,8 @@ def fields(entry: Entry) -> tuple[str, ...]:
     family, _, subject = entry.topic.partition("/")
     topic = subject if family.casefold() in _KINDS_OF_ENTRY else entry.topic
     labels = " ".join((topic, *entry.tags))
-    phrasings = "\n".join(chain(*entry.phrasings))
+    attached = ((attachment.name, attachment.text) for attachment in entry.attachments)
+    phrasings = "\n".join(chain(*entry.phrasings, *attached))
     return entry.title, entry.content, labels, " ".join(entry.paths), phrasings
 
 

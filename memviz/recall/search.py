@@ -1,4 +1,4 @@
-"""Finding entries by their words, through an index that follows the entries it is shown."""
+"""Finding entries by their words and meaning, through indexes that follow what they are shown."""
 
 import math
 import sqlite3
@@ -10,11 +10,12 @@ from memviz import __version__
 from memviz.model.entry import Entry, EntryId
 from memviz.model.progress import Progress, silent, tracked
 from memviz.recall import postings
-from memviz.recall.cache import Cache, Digests, Work
+from memviz.recall.cache import Cache, Digests, Work, storable
 from memviz.recall.clues import read_task
 from memviz.recall.matching import Match, match
 from memviz.recall.occurrences import Occurrences
 from memviz.recall.postings import Postings, text_terms
+from memviz.recall.vectors import Vectors
 
 T = TypeVar("T")
 
@@ -24,6 +25,7 @@ VERSION = f"2 {__version__}"
 _CANDIDATES = 12
 _MIN_SHARED_TERMS = 2
 _MIN_LIKENESS = 0.2
+_MIN_COSINE = 0.55
 
 
 class SearchIndex:
@@ -32,11 +34,15 @@ class SearchIndex:
     def __init__(self) -> None:
         self._cache = Cache("words.sqlite", postings.SCHEMA, lambda: VERSION)
         self._digests = Digests(postings.fields)
+        self.vectors = Vectors()
 
     def closest(
         self, entry: Entry, entries: Mapping[EntryId, Entry], folder: Path | None, limit: int = 3
     ) -> list[EntryId]:
         """The others most like `entry`, best first. None that is not really close."""
+        space = self.vectors.space(entries, folder)
+        cosines = space.like_entry(entry) if space else {}
+        alike = [i for i, cosine in cosines.items() if cosine >= _MIN_COSINE and i != entry.id]
 
         def rank(index: Postings) -> list[EntryId]:
             own = set(text_terms(entry))
@@ -44,8 +50,8 @@ class SearchIndex:
                 other: _likeness(own, set(text_terms(entries[other])), index)
                 for other in index.resembling(entry, max(limit, _CANDIDATES))
             }
-            close = [other for other in likeness if likeness[other] >= _MIN_LIKENESS]
-            return sorted(close, key=lambda other: (-likeness[other], other))[:limit]
+            close = {*alike, *(other for other in likeness if likeness[other] >= _MIN_LIKENESS)}
+            return sorted(close, key=lambda i: (-likeness.get(i, 0) - cosines.get(i, 0), i))[:limit]
 
         return self._search(entries, folder, silent, lambda db: rank(Postings(db, entries)))
 
@@ -89,12 +95,19 @@ class SearchIndex:
         progress: Progress,
         ask: Work[T],
     ) -> T:
+        digests, stored = self._digests.of(entries), storable(entries)
+
         # One transaction, as another process may be showing the index other entries.
         def work(db: sqlite3.Connection) -> T:
-            postings.update(db, entries, self._digests.of(entries), progress)
+            postings.update(db, entries, digests, progress)
             return ask(db)
 
-        return self._cache.run(folder, work)
+        def store(db: sqlite3.Connection) -> None:
+            postings.update(db, stored, {i: digests[i] for i in stored}, progress)
+
+        if len(stored) == len(entries):
+            return self._cache.run(folder, work)
+        return self._cache.run_apart(folder, store, work)
 
 
 def _likeness(one: set[str], other: set[str], index: Postings) -> float:

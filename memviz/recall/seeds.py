@@ -1,6 +1,7 @@
 """Where activation starts, and how far an entry deserves what reaches it."""
 
 import heapq
+import math
 from collections.abc import Mapping
 
 from memviz.model.entry import DEFAULT_IMPORTANCE, Entry, EntryId
@@ -11,6 +12,16 @@ from memviz.recall.spreading import Activation
 from memviz.recall.words import stem, words
 
 _MOST_WORDS_NAMED = 3
+
+_WORD_SHARE = 0.03
+# Cosines lie close together. A seed that is this far behind the best starts at 1/e of it.
+_FALL = 0.2
+_MOST_BY_MEANING = 30
+# The more entries there are, the nearer one of them comes to any text by luck.
+_LEAST_COSINE = 0.26
+_COSINE_PER_TENFOLD = 0.07
+_SMALL_STORE = 100
+_UNRELATED = 0.15
 
 
 def seeds_from(
@@ -24,6 +35,36 @@ def seeds_from(
         i: Activation(top * match.score / best, _mentions(entries[i].entry, match))
         for i, match in matches.items()
     }
+
+
+def seeds_with_meaning(
+    matches: Mapping[EntryId, Match],
+    cosines: Mapping[EntryId, float],
+    entries: Mapping[EntryId, Served],
+) -> dict[EntryId, Activation]:
+    """By cosine and a little by words. Either can show that the task is not off the topic."""
+    bar = _LEAST_COSINE + _COSINE_PER_TENFOLD * math.log10(1 + len(entries) / _SMALL_STORE)
+    convincing = [i for i, match in matches.items() if match.convincing]
+    if not convincing and all(cosines[i] < bar for i in entries):
+        return {}
+    scores = {
+        i: cosines[i] + (_WORD_SHARE * matches[i].score if i in matches else 0)
+        for i in entries
+        if i in matches or cosines[i] >= _UNRELATED
+    }
+    leading = heapq.nlargest(_MOST_BY_MEANING, scores, key=lambda i: (scores[i], i))
+    seeds = {
+        i: Activation(
+            math.exp((scores[i] - scores[leading[0]]) / _FALL),
+            _mentions(entries[i].entry, matches[i]) if i in convincing else "Close in meaning",
+        )
+        for i in {*leading, *convincing}
+    }
+    # A model makes little of a name from code, so an entry that shares one keeps its place.
+    for i, seed in seeds_from(matches, entries).items():
+        if matches[i].names and seed.level > seeds[i].level:
+            seeds[i] = seed
+    return seeds
 
 
 def merit(served: Served) -> float:

@@ -2,6 +2,7 @@
 
 An entry is looked up in the word index when it is new or its text has changed, and is compared
 with the few candidates that come back. What was found is kept in a file, which holds no text.
+Vectors add candidates and judge nothing: a sentence is as near to its denial as to its paraphrase.
 """
 
 import json
@@ -16,8 +17,9 @@ from memviz.model.conflict import ConflictType
 from memviz.model.entry import Entry, EntryId
 from memviz.model.progress import Progress, silent, tracked
 from memviz.recall import search as word_index
-from memviz.recall.cache import Cache, CacheDamaged, Digests
+from memviz.recall.cache import Cache, CacheDamaged, Digests, Work, storable
 from memviz.recall.search import SearchIndex
+from memviz.recall.vectors import Space
 from memviz.review import rules
 from memviz.review.bans import breaches
 from memviz.review.rules.finding import Marks
@@ -25,9 +27,11 @@ from memviz.review.rules.finding import Marks
 # Among thousands of near-identical entries, a few clashes each are enough to tie them together.
 _MOST_CLASHES = 5
 _READINGS_KEPT = 20_000
+_MOST_BY_MEANING = 4
+_LEAST_COSINE = 0.5
 
 _SCHEMA = """
-CREATE TABLE compared (entry TEXT PRIMARY KEY, digest BLOB) WITHOUT ROWID;
+CREATE TABLE compared (entry TEXT PRIMARY KEY, digest BLOB, by_meaning INTEGER) WITHOUT ROWID;
 CREATE TABLE clashes (one TEXT, other TEXT, json TEXT, PRIMARY KEY (one, other)) WITHOUT ROWID;
 CREATE INDEX clashes_by_other ON clashes (other)
 """
@@ -48,12 +52,11 @@ class Detector:
 
     def __init__(self, search: SearchIndex) -> None:
         self._search = search
-        self._cache = Cache(
-            "clashes.sqlite", _SCHEMA, lambda: f"{word_index.VERSION} {rules.version()}"
-        )
+        self._model = ""
+        self._cache = self._new_cache()
         self._digests = Digests(lambda entry: entry.text)
         self._lock = threading.Lock()
-        self._asked: tuple[dict[EntryId, Entry], Path | None] | None = None
+        self._asked: tuple[dict[EntryId, Entry], Path | None, bool] | None = None
         self._answer: Sequence[Clash] = ()
 
     def clashes(
@@ -62,23 +65,61 @@ class Detector:
         """Every clash among `entries`, which are all the live ones, always in the same order."""
         now = dict(entries)
         with self._lock:
-            if (now, folder) != self._asked:
-                found = self._cache.run(folder, lambda db: self._refresh(db, now, folder, progress))
-                self._answer = (*found, *_against_bans(now))
-                self._asked = now, folder
+            if (model := self._search.vectors.version()) != self._model:
+                self._model, self._asked = model, None
+                self._cache = self._new_cache()
+            if self._asked == (now, folder, True):
+                return self._answer
+            space = self._search.vectors.space(now, folder, progress)
+            # Whether nothing is to come from a backlog of vectors.
+            final = bool(space) or not model
+            if self._asked != (now, folder, final):
+                self._answer = (*self._find(now, space, folder, progress), *_against_bans(now))
+                self._asked = now, folder, final
             return self._answer
+
+    def _new_cache(self) -> Cache:
+        model = self._model
+        return Cache(
+            "clashes.sqlite", _SCHEMA, lambda: f"2 {word_index.VERSION} {rules.version()} {model}"
+        )
+
+    def _find(
+        self,
+        entries: Mapping[EntryId, Entry],
+        space: Space | None,
+        folder: Path | None,
+        progress: Progress,
+    ) -> Sequence[Clash]:
+        digests, stored = self._digests.of(entries), storable(entries)
+
+        def among(some: Mapping[EntryId, Entry]) -> Work[Sequence[Clash]]:
+            own, near = {i: digests[i] for i in some}, space and space.within(some)
+            return lambda db: self._refresh(db, some, own, near, folder, progress)
+
+        if len(stored) == len(entries):
+            return self._cache.run(folder, among(entries))
+        return self._cache.run_apart(folder, among(stored), among(entries))
 
     def _refresh(
         self,
         db: sqlite3.Connection,
         entries: Mapping[EntryId, Entry],
+        digests: Mapping[EntryId, bytes],
+        space: Space | None,
         folder: Path | None,
         progress: Progress,
     ) -> Sequence[Clash]:
-        digests = self._digests.of(entries)
-        waiting = sorted(entries.keys() - _forget_outdated(db, digests))
+        settled = _forget_outdated(db, digests)
+        if space:
+            query = "SELECT entry FROM compared WHERE NOT by_meaning"
+            settled -= {entry for (entry,) in db.execute(query)}
+        waiting = sorted(entries.keys() - settled)
         # Asked even when nothing waits, so that the words of deleted entries leave the index.
         candidates = self._search.candidates(waiting, entries, folder, progress)
+        if space:
+            for entry, near in space.nearest(waiting, _LEAST_COSINE, _MOST_BY_MEANING).items():
+                candidates[entry] = list(dict.fromkeys([*candidates[entry], *near]))
         db.executemany(
             "REPLACE INTO clashes VALUES (?, ?, ?)",
             (
@@ -86,7 +127,8 @@ class Detector:
                 for clash in _compare(candidates, entries, progress)
             ),
         )
-        db.executemany("INSERT INTO compared VALUES (?, ?)", ((id, digests[id]) for id in waiting))
+        compared = ((entry, digests[entry], bool(space)) for entry in waiting)
+        db.executemany("REPLACE INTO compared VALUES (?, ?, ?)", compared)
         rows = db.execute("SELECT one, other, json FROM clashes ORDER BY one, other").fetchall()
         if not all(one in entries and other in entries for one, other, _ in rows):
             raise CacheDamaged("a clash names an entry that was never compared")
