@@ -13,6 +13,7 @@ from memviz.git.remote_run import Patience
 from memviz.git.run import GitError
 from memviz.model.errors import Refusal
 from memviz.model.progress import Progress, silent
+from memviz.model.text import count_entries
 from memviz.store.config import read_config
 from memviz.store.team import Team
 from memviz.store.tokens import read_token
@@ -55,7 +56,13 @@ def sync_team(
     if options.thorough and memory.store.layout().exists():
         memory.store.visit(lambda visit: visit.verify(progress), progress)
     with _setting(memory, options, progress) as setting:
+        purged = setting.local.holdings.purged
         run = run_round(setting, chance or SystemRandom())
+        if erased := setting.local.holdings.purged - purged:
+            run.notices.append(
+                f"A teammate purged {count_entries(len(erased))}, now erased here too."
+            )
+        _name_teammates(memory, setting)
         if options.thorough and not (run.failed or run.dry_run):
             setting.ledger.note_check_in(run.time)
     # Also those that failed or were not picked, so that the mode can make up for it.
@@ -64,6 +71,16 @@ def sync_team(
         with memory.team.editing() as now:
             now.approved |= allowed.intersection(now.remotes.values())
     return run
+
+
+def _name_teammates(memory: Memory, setting: Setting) -> None:
+    """A key that was accepted before any sync had seen it takes the first name that it gives."""
+    nameless = {key for key, name in setting.team.accepted.items() if not name}
+    urls = setting.team.remotes.values() if nameless else ()
+    cards = (card for url in urls for card, _ in setting.ledger.cards(url).values())
+    if names := {card.key: card.name for card in cards if card.key in nameless and card.name}:
+        with memory.team.editing() as team:
+            team.accepted = {key: name or names.get(key, "") for key, name in team.accepted.items()}
 
 
 def first_push_note(unused: Sequence[str]) -> str:

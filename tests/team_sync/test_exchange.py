@@ -63,6 +63,15 @@ def test_a_stranger_is_held_and_can_be_looked_at_first(hub):
     assert south.content(entry) == LIST
 
 
+def test_a_key_accepted_unseen_takes_the_first_name_that_it_gives(hub):
+    north, south = hub.clone("north"), hub.clone("south")
+    accept_member(south.memory, north.key)
+    sync(north, south)
+    north.git("config", "user.name", "someone else")
+    sync(north, south)
+    assert south.memory.team.read().accepted == {north.key: "north"}
+
+
 def test_a_revoked_key_is_neither_taken_in_nor_offered_again(pair, entry):
     north, south = pair
     assert revoke_member(south.memory, north.key).status is Status.REVOKED
@@ -104,7 +113,7 @@ def test_a_purge_travels_and_warns_of_the_remotes_history(hub, pair, entry):
     north, south = pair
     (warning,) = purge_entries(north.memory, [entry]).remains
     (notice,) = sync(north).notices
-    sync(south)
+    assert sync(south).notices == ["A teammate purged 1 entry, now erased here too."]
     assert all("git history" in said for said in (warning, notice))
     assert not any("parcel" in hub.git("show", f"memviz/memory:{path}") for path in hub.files())
     for device in pair:
