@@ -5,7 +5,8 @@ from itertools import chain
 
 import click
 
-from memviz.actions import reports, settings, upkeep
+from memviz.actions import reports, upkeep
+from memviz.cli.config import config
 from memviz.cli.frame import Invocation, Result, command, describe_problem, plain, warn
 from memviz.cli.team_text import invitation_lines
 from memviz.model.errors import Refusal
@@ -29,30 +30,6 @@ def init(invocation: Invocation, committed: bool | None) -> Result:
         {"path": str(setup.folder), "committed": setup.committed, "warning": setup.warning},
         [f"The memory is in {setup.folder}. {sharing}"],
     )
-
-
-@command("config")
-@click.argument("key", required=False)
-@click.argument("value", required=False)
-def config(invocation: Invocation, key: str | None, value: str | None) -> Result:
-    """Show all settings, show one, or change one."""
-    memory = invocation.memory
-    if key is None:
-        settings.check_settings(memory)
-        values = settings.all_settings(memory)
-        lines = (plain(f"{name} = {_typed(one)}") for name, one in values.items())
-        return Result({"settings": values}, lines)
-    if value is not None:
-        settings.set_setting(memory, key, value)
-        if key == "sync.git_hook" and not settings.get_setting(memory, "sync.auto"):
-            warn("The hook does nothing while sync.auto is off.")
-    current = settings.get_setting(memory, key)
-    line = _typed(current) if value is None else f"{key} = {_typed(current)}"
-    return Result({"key": key, "value": current}, [plain(line)])
-
-
-def _typed(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 @command("doctor")
