@@ -9,8 +9,15 @@ from memviz.actions.origins import change_origins
 from memviz.actions.settings import all_settings, set_settings
 from memviz.actions.upkeep import init_store
 from memviz.gui.dialogs.base import Dialog
+from memviz.gui.dialogs.settings_meaning import MeaningPage
 from memviz.gui.dialogs.settings_origins import OriginsField
-from memviz.gui.dialogs.settings_pages import Controls, general_page, records_page, sync_page
+from memviz.gui.dialogs.settings_pages import (
+    Controls,
+    general_page,
+    records_page,
+    storage_page,
+    sync_page,
+)
 from memviz.gui.jobs import Job
 from memviz.gui.parts import box, column, row
 from memviz.gui.session import Session
@@ -19,7 +26,7 @@ from memviz.model.progress import Progress
 from memviz.sync.knowledge.errors import SyncError
 from memviz.sync.knowledge.origins import OriginSpec, configured
 
-PAGES = "general", "sync", "records"
+PAGES = "general", "sync", "records", "search", "storage"
 
 
 def open_settings(session: Session, parent: QWidget, page: str = "general") -> None:
@@ -57,6 +64,8 @@ class SettingsDialog(Dialog):
         self.committed = QCheckBox("Commit the memory with the code")
         self.committed.setChecked(session.view.config.committed)
         self.origins = OriginsField(session, origins, self.complain)
+        self.meaning = MeaningPage(self.controls, session.lookups, self.complain)
+        self.finished.connect(self.meaning.abandon)
 
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Pages of settings")
@@ -68,6 +77,8 @@ class SettingsDialog(Dialog):
             general_page(self.controls, self.committed),
             sync_page(self.controls),
             records_page(self.controls, self.origins),
+            column(self.meaning),
+            storage_page(self.controls),
         )
         for name, form in zip(PAGES, forms, strict=True):
             self.tabs.addTab(name.capitalize())
@@ -79,7 +90,14 @@ class SettingsDialog(Dialog):
 
     def _save(self) -> None:
         # A location that was typed and not yet added is meant too.
-        self.origins.add_typed(then=self._write)
+        self.origins.add_typed(then=self._prepare)
+
+    def _prepare(self) -> None:
+        if self.meaning.needs_model:
+            self.tabs.setCurrentIndex(PAGES.index("search"))
+            self.meaning.prepare(then=self._write)
+        else:
+            self._write()
 
     def _write(self) -> None:
         session, memory, committed = self._session, self._session.memory, self.committed.isChecked()

@@ -133,6 +133,17 @@ def records_page(controls: Controls, origins: QWidget) -> QLayout:
     )
 
 
+def storage_page(controls: Controls) -> QLayout:
+    form = Form()
+    for key, name, unit in (
+        ("trash_days", "Keep the trash for", "days, then erase it for good (0 keeps it)"),
+        ("backups", "Daily backups", "are kept (0 makes none)"),
+        ("ephemeral_mb", "Ephemeral notes", "MB of a server’s memory, at most"),
+    ):
+        form.add(name, controls.amount(key), label(unit, tone="dim"), None)
+    return column(label("For every repository on this computer.", tone="dim", wrap=True), form)
+
+
 def _captioned(controls: Controls, key: str) -> list[QWidget]:
     field, caption = controls.amount(key), label(_topic(key))
     caption.setBuddy(field)
