@@ -10,6 +10,7 @@ from memviz.actions.memory import Memory, View
 from memviz.freshness.judge import Judgement
 from memviz.model.checkpoint import is_checkpoint, is_foreign_checkpoint
 from memviz.model.entry import Entry, EntryId, Trust
+from memviz.model.kinds import is_core
 from memviz.model.record import Record
 from memviz.model.text import count_entries, shorten
 from memviz.store.config import Config
@@ -81,6 +82,8 @@ def can_leave(record: Record) -> bool:
     relayed = entry.is_preference or entry.trust is Trust.USER
     # A person has yet to rule on a version of it, or has ruled that it stays.
     judged = record.conflicts or record.dismissed
+    if entry.lifetime or is_core(entry):
+        return False
     return record.agents_alone and not (record.deleted or entry.is_gotcha or relayed or judged)
 
 
@@ -156,8 +159,12 @@ def _value(
 
 
 def _size(entry: Entry) -> int:
-    # A pointer cannot leave, and a sync must not push agents' entries out.
-    return 0 if entry.pointer else len(entry.title.encode()) + len(entry.content.encode())
+    # A pointer cannot leave, and a sync must not push agents' entries out. Nor must a note.
+    return (
+        0
+        if entry.pointer or entry.lifetime
+        else len(entry.title.encode()) + len(entry.content.encode())
+    )
 
 
 def _limit(config: Config) -> int:

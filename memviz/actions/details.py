@@ -12,6 +12,7 @@ from memviz.model.conflict import Choice, VersionConflict
 from memviz.model.diff import Hunk, diff
 from memviz.model.entry import Entry, EntryId, Trust
 from memviz.model.history import History
+from memviz.model.lifetimes import ENDED, has_ended
 from memviz.model.revision import Action, ActorKind, Kind, Revision
 from memviz.model.roster import Roster, Signer
 from memviz.model.signing import fingerprint
@@ -42,6 +43,7 @@ _DEEDS: dict[str, str] = {
 }
 _REMOVALS: dict[str | None, str] = {
     Action.EVICT: "Over the size budget",
+    ENDED: "Its time was up",
     Action.SYNC: "Removed by a sync",
     Action.IMPORT: "Gone from its file",
     Action.MERGE: "Merged into another",
@@ -114,11 +116,20 @@ def story(revision: Revision) -> str:
         return f"{name} {_judged(revision)}"
     if revision.action == Action.MERGE and not revision.entry:
         return f"{name} merged it into another entry"
-    if first and revision.action == Action.RESOLVE:
-        return f"{name} made it an entry"
-    if first and revision.action == Action.STORE:
-        return f"{name} {'wrote' if revision.actor.kind == ActorKind.HUMAN else 'stored'} it"
-    return f"{name} {_DEEDS.get(revision.action, 'changed it')}"
+    return f"{name} {_deed(revision, first)}"
+
+
+def _deed(revision: Revision, first: bool) -> str:
+    entry, action = revision.entry, revision.action
+    if action == Action.EDIT and entry and has_ended(entry, revision.time):
+        return "ended its conversation"
+    if first and action == Action.MERGE:
+        return "consolidated notes into it"
+    if first and action == Action.RESOLVE:
+        return "made it an entry"
+    if first and action == Action.STORE:
+        return "wrote it" if revision.actor.kind == ActorKind.HUMAN else "stored it"
+    return _DEEDS.get(action, "changed it")
 
 
 def _judged(revision: Revision) -> str:

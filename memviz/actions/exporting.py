@@ -129,7 +129,7 @@ def _choose(
         return None
 
     chosen, left_out = {}, dict[str, int]()
-    for served in entries:
+    for served in (served for served in entries if not served.entry.lifetime):
         if why := objection(served):
             left_out[why] = left_out.get(why, 0) + 1
         else:

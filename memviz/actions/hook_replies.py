@@ -8,6 +8,8 @@ from memviz.actions.serving import briefing_reply
 from memviz.actions.usage import note_read
 from memviz.freshness.paths import fixed_part, selects
 from memviz.git.checkout import Checkout
+from memviz.model.lifetimes import Caller
+from memviz.model.revision import Actor, ActorKind
 from memviz.model.text import shorten
 from memviz.recall.briefing import MIN_CONFIDENCE, marks
 from memviz.recall.served import Served
@@ -16,6 +18,8 @@ from memviz.store.config import read_config
 AGENT = "claude-code"
 BRIEFING_TOKENS = 500
 
+_CALLER = Caller(Actor(ActorKind.AGENT, AGENT))
+"""A hook cannot tell which conversation it runs in, so it is told the notes of none."""
 _ROOM = 4500
 """Claude Code takes 10,000 UTF-16 units, and a character can be two."""
 _LONGEST_GOTCHA = 700
@@ -29,7 +33,7 @@ def briefing(checkout: Checkout, *, new_session: bool) -> str:
         from memviz.actions.sync_triggers import on_agent_start
 
         on_agent_start(memory, hook=True)
-    reply = briefing_reply(memory.view().for_agents(), BRIEFING_TOKENS)
+    reply = briefing_reply(memory.view_for(_CALLER), BRIEFING_TOKENS)
     if not reply.told:
         return ""
     note_read(memory, AGENT, "hook:SessionStart", reply.told)
@@ -38,7 +42,7 @@ def briefing(checkout: Checkout, *, new_session: bool) -> str:
 
 def gotchas(checkout: Checkout, path: str, notes: HookNotes) -> str:
     memory = Memory(checkout.root)
-    cited = list(_cited(memory.view().for_agents()))
+    cited = list(_cited(memory.view_for(_CALLER)))
     notes.note_places(fixed_part(source) for _, source in cited)
     found = {
         served.id: served

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from memviz.actions.memory import Memory, live, live_or_proposed
 from memviz.actions.writer import Outcome, Writer, write
-from memviz.model.entry import DEFAULT_WEIGHT, LINK_TYPES, Entry, Link
+from memviz.model.entry import DEFAULT_WEIGHT, LINK_TYPES, Entry, Layer, Link
 from memviz.model.errors import Refusal
 from memviz.model.revision import Action, Actor
 from memviz.store.batch import Batch, Change
@@ -20,19 +20,33 @@ def add_link(
 ) -> Outcome:
     """Link two entries, or change the weight of the link that they have."""
     check_link_type(kind)
-    if source == target:
-        raise Refusal("An entry cannot be linked to itself. Give two different ids.")
+    check_two_ends(source, target)
 
     def fill(writer: Writer) -> Entry:
         # An agent links what it has just stored, without waiting for that to be accepted.
         find = live_or_proposed if writer.only_proposes(None, Action.LINK) else live
         entry, other = (find(writer.batch.records, end).entry for end in (source, target))
+        check_lasts(entry, other)
         linked = with_link(entry, Link(other.id, kind, weight))
         if linked != entry or writer.batch.records[entry.id].unaccepted:
             writer.put(linked, Action.LINK)
         return entry
 
     return write(memory, actor, fill)
+
+
+def check_two_ends(source: str, target: str) -> None:
+    if source == target:
+        raise Refusal("An entry cannot be linked to itself. Give two different ids.")
+
+
+def check_lasts(entry: Entry, target: Entry) -> None:
+    layers = list(Layer)
+    if layers.index(entry.layer) < layers.index(target.layer):
+        raise Refusal(
+            f"{target.id} is {target.layer}, so a link from a {entry.layer} entry would outlast "
+            "it. Link them the other way round."
+        )
 
 
 def check_link_type(kind: str) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,22 +14,25 @@ from memviz.freshness.judge import Judge, Judgement
 from memviz.freshness.reader import SourceReader
 from memviz.git import queries
 from memviz.git.checkout import find_checkout
-from memviz.model import times
+from memviz.model import lifetimes, times
 from memviz.model.checkpoint import is_foreign_checkpoint
 from memviz.model.conflict import Conflict
 from memviz.model.entry import Entry, EntryId
 from memviz.model.errors import Problem, Refusal
+from memviz.model.kinds import is_core
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record
 from memviz.model.revision import Actor, ActorKind
 from memviz.model.roster import Roster
 from memviz.model.secrets import redact
+from memviz.model.states import Freshness
 from memviz.recall.search import SearchIndex
 from memviz.recall.served import Served
 from memviz.review.conflicts import gather_conflicts
 from memviz.review.detector import Detector
 from memviz.store.access_log import Access, AccessReader
 from memviz.store.config import Config, read_values
+from memviz.store.ephemeral import Ephemera, Held
 from memviz.store.home import home
 from memviz.store.identity import Identity
 from memviz.store.store import Store
@@ -51,7 +55,8 @@ class View:
     proposed: Mapping[EntryId, Served]
     """New entries that wait for a person to accept them. Agents are never told these."""
     reviewable: Mapping[EntryId, Served] = field(compare=False)
-    """Whatever can be a side of a conflict: the entries, and those that are only proposed."""
+    """Whatever can be a side of a conflict: the entries, and those that are only proposed. Also
+    the notes in the trash that are offered for keeping."""
 
     def find(self, entry_id: str) -> Served:
         """An entry, in the trash or not."""
@@ -63,11 +68,43 @@ class View:
         entries = self.entries.items()
         return {i: s for i, s in entries if not is_foreign_checkpoint(s.entry, self.branch)}
 
-    def for_agents(self) -> "View":
-        """With the secrets hidden that got into history before they could be recognised."""
+    @property
+    def next_end(self) -> datetime | None:
+        """When the next note ends. No file changes then, so only a timer can tell."""
+        spans = (served.entry.lifetime for served in self.entries.values())
+        return min((lifetime.ends for lifetime in spans if lifetime), default=None)
+
+    def for_agents(self, conversation: str = "") -> "View":
+        """Without other conversations' notes, and with the secrets hidden that got into history
+        before they could be recognised. Servers and hooks reach this through `Memory.view_for`."""
+        foreign = {
+            entry_id: served
+            for entry_id, served in chain(self.reviewable.items(), self.trash.items())
+            if served.entry.lifetime
+            and (
+                served.record.deleted
+                or served.entry.lifetime.conversation not in ("", conversation)
+            )
+        }
         tainted = self.entries.keys() & {problem.purge for problem in self.problems}
-        hidden = {entry: _redacted(self.entries[entry]) for entry in tainted}
-        return replace(self, entries={**self.entries, **hidden}) if hidden else self
+        if not (foreign or tainted):
+            return self
+
+        def told(entries: Mapping[EntryId, Served]) -> dict[EntryId, Served]:
+            kept = ((i, served) for i, served in entries.items() if i not in foreign)
+            return {i: _redacted(served) if i in tainted else served for i, served in kept}
+
+        # A file is named after its entry's title.
+        files = {served.file for served in foreign.values()}
+        return replace(
+            self,
+            entries=told(self.entries),
+            trash=told(self.trash),
+            proposed=told(self.proposed),
+            reviewable=told(self.reviewable),
+            conflicts=tuple(c for c in self.conflicts if foreign.keys().isdisjoint(c.entries)),
+            problems=tuple(problem for problem in self.problems if problem.path not in files),
+        )
 
     def find_conflict(self, name: str) -> Conflict:
         """An open conflict, by its id or the start of that."""
@@ -92,6 +129,7 @@ class Memory:
         self.store = Store(self.reader, self.identity, clock)
         self.team = self.store.team
         self._accesses = AccessReader()
+        self.ephemera = Ephemera(clock)
         self.search = SearchIndex()
         self._detector = Detector(self.search)
         self.user_settings = home() / "settings.toml"
@@ -120,6 +158,7 @@ class Memory:
         contents = self.store.read(progress)
         judge, keys = self.judge(contents.config), self.store.accepted_keys()
         roster = self.roster()
+        now = self.clock()
         team = roster if roster.size > 1 else None
         conflicts = self.conflicts(contents.records, progress)
         involving = defaultdict(list)
@@ -127,7 +166,8 @@ class Memory:
             for entry_id in conflict.entries:
                 involving[entry_id].append(conflict)
         entries, trash, proposed = {}, {}, {}
-        for record in tracked(contents.records.values(), "Checking sources", progress):
+        for stored in tracked(contents.records.values(), "Checking sources", progress):
+            record = _as_of(stored, now)
             if record.rejected:
                 continue
             entry_id = record.entry.id
@@ -148,6 +188,8 @@ class Memory:
                 moved_to=tuple(f.moved_to for f in judgement.findings if f.moved_to),
                 conflicts=tuple(involving.get(entry_id, ())),
                 roster=team,
+                pinned=is_core(record.entry) and not keys.isdisjoint(record.pinners),
+                time_left=lifetimes.time_left(record.entry, now),
             )
             if trashed:
                 trash[entry_id] = served
@@ -156,18 +198,34 @@ class Memory:
             else:
                 entries[entry_id] = served
         judge.finish()
+        offers = _offers(entries, trash)
         return View(
             root=self.root,
             branch=self.checkout.branch(),
             exists=contents.exists,
             config=contents.config,
             entries=entries,
-            trash=trash,
+            trash=trash | offers,
             conflicts=tuple(conflicts),
             problems=(*contents.problems, *self.team.problems()),
             proposed=proposed,
-            reviewable=entries | proposed,
+            reviewable=entries | proposed | offers,
         )
+
+    def view_for(self, caller: lifetimes.Caller | None) -> View:
+        """All that an agent may be told. Whatever is served to one comes from here.
+
+        With no caller, it is what any agent may be told.
+        """
+        conversation = caller.conversation if caller else ""
+        view = self.view().for_agents(conversation)
+        held = self.ephemeral_notes(conversation)
+        return replace(view, entries={**view.entries, **held}) if held else view
+
+    def ephemeral_notes(self, conversation: str | None = None) -> dict[EntryId, Served]:
+        """Those that this process holds. `view` has only what is stored."""
+        now = self.clock()
+        return {i: _served(held, now) for i, held in self.ephemera.notes(conversation).items()}
 
     def accesses(self) -> tuple[Access, ...]:
         """What agents have done lately, the oldest first."""
@@ -181,8 +239,9 @@ class Memory:
     def conflicts(
         self, records: Mapping[EntryId, Record], progress: Progress = silent
     ) -> list[Conflict]:
-        alive = {i: record for i, record in records.items() if not record.deleted}
-        entries = {i: record.entry for i, record in alive.items()}
+        now = self.clock()
+        alive = {i: record for i, record in records.items() if not _as_of(record, now).deleted}
+        entries = {i: record.entry for i, record in alive.items() if not record.entry.lifetime}
         cache = self.store.layout().local if records else None
         waiting = {i: r for i, r in records.items() if r.unaccepted and not r.rejected}
         return gather_conflicts(alive, self._detector.clashes(entries, cache, progress), waiting)
@@ -222,6 +281,64 @@ def accepted(records: Mapping[EntryId, Record], entry_id: str) -> Record:
 def live_or_proposed(records: Mapping[EntryId, Record], entry_id: str) -> Record:
     record = look_up(records, entry_id)
     return record if record.unaccepted and not record.rejected else live(records, entry_id)
+
+
+def _as_of(record: Record, now: datetime) -> Record:
+    """A note whose time is up is in the trash, though nothing was written to put it there."""
+    lifetime = record.entry.lifetime
+    if record.deleted or not lifetime or now < lifetime.ends:
+        return record
+    return replace(
+        record, deleted=True, removal=lifetimes.ENDED, updated=lifetime.ends, conflicts=()
+    )
+
+
+def _offers(
+    entries: Mapping[EntryId, Served], trash: Mapping[EntryId, Served]
+) -> dict[EntryId, Served]:
+    """A conversation has ended once none of its notes is left."""
+    ended = {
+        entry_id: served
+        for entry_id, served in trash.items()
+        if served.record.removal == lifetimes.ENDED
+        and lifetimes.is_worth_keeping(served.entry, served.times_served)
+    }
+    if not ended:
+        return {}
+    going_on = {lifetimes.conversation_of(served.entry) for served in entries.values()} - {""}
+    kept = lifetimes.consolidated(served.entry for served in entries.values())
+    return {
+        entry_id: replace(served, offered=True)
+        for entry_id, served in ended.items()
+        if entry_id not in kept and lifetimes.conversation_of(served.entry) not in going_on
+    }
+
+
+def _served(held: Held, now: datetime) -> Served:
+    entry = held.entry
+    record = Record(
+        entry=entry,
+        heads=(),
+        deleted=False,
+        author=held.author,
+        written=entry.checked,
+        updated=entry.checked,
+        vouchers=frozenset(),
+        protected=False,
+        corrected=False,
+        conflicts=(),
+    )
+    return Served(
+        record=record,
+        freshness=Freshness.FRESH,
+        note=None,
+        confidence=entry.confidence,
+        confirmed=False,
+        file=None,
+        last_accessed=None,
+        times_served=held.times_served,
+        time_left=lifetimes.time_left(entry, now),
+    )
 
 
 def _redacted(served: Served) -> Served:

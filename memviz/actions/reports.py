@@ -15,6 +15,7 @@ from memviz.model.entry import Trust
 from memviz.model.entry_json import phrasings_to_json
 from memviz.model.errors import Problem
 from memviz.model.imported import Imported
+from memviz.model.lifetimes import Caller
 from memviz.model.pointer import Pointer
 from memviz.model.revision import Revision
 from memviz.model.roster import Signer
@@ -55,6 +56,10 @@ def entry_report(served: Served, detail: Detail = "full") -> Report:
         report["conflictNote"] = _conflict_note(served)
     if served.verified or detail == "full":
         report["teamVerified"] = served.verified
+    if entry.lifetime or detail == "full":
+        report["layer"] = entry.layer.value
+        left = served.time_left
+        report["secondsLeft"] = None if left is None else int(left.total_seconds())
     if detail != "brief":
         report |= {"topic": entry.topic, "content": entry.content}
     if detail == "full":
@@ -72,7 +77,9 @@ def entry_report(served: Served, detail: Detail = "full") -> Report:
             "timesServed": served.times_served,
             "importance": entry.importance,
             "kind": entry.kind,
-            "layer": entry.layer.value,
+            "pinned": served.pinned,
+            "endsAt": entry.lifetime and format_time(entry.lifetime.ends),
+            "conversation": (entry.lifetime and entry.lifetime.conversation) or None,
             "attachments": [{"name": one.name, "size": one.size} for one in entry.attachments],
             "file": served.file,
             "created": format_time(entry.created),
@@ -146,8 +153,10 @@ def conflict_report(view: View, conflict: Conflict) -> Report:
     }
 
 
-def store_report(memory: Memory, outcome: Outcome, *, dry_run: bool = False) -> Report:
-    entry, view = outcome.entry, memory.view().for_agents()
+def store_report(
+    memory: Memory, outcome: Outcome, *, dry_run: bool = False, caller: Caller | None = None
+) -> Report:
+    entry, view = outcome.entry, memory.view_for(caller)
     report = {
         "stored": not dry_run and outcome.proposal is None,
         "topic": entry.topic,
@@ -156,7 +165,10 @@ def store_report(memory: Memory, outcome: Outcome, *, dry_run: bool = False) -> 
         **_outcome_report(view, outcome),
         "related": [entry_report(served, "brief") for served in memory.closest(view, entry)],
     }
-    if report["related"] and report["stored"]:
+    if entry.lifetime:
+        report |= {"layer": entry.layer.value, "endsAt": format_time(entry.lifetime.ends)}
+        report["conversation"] = entry.lifetime.conversation or None
+    elif report["related"] and report["stored"]:
         report["suggestion"] = (
             "If this contradicts or replaces a related entry, say so: memory_connect from this id, "
             "with type contradicts or supersedes."
@@ -164,8 +176,10 @@ def store_report(memory: Memory, outcome: Outcome, *, dry_run: bool = False) -> 
     return report
 
 
-def correct_report(memory: Memory, outcome: Outcome, action: str) -> Report:
-    view = memory.view()
+def correct_report(
+    memory: Memory, outcome: Outcome, action: str, caller: Caller | None = None
+) -> Report:
+    view = memory.view_for(caller)
     served = view.entries.get(outcome.entry.id)
     if action == "append" and not outcome.proposal and served and served.freshness.disproved:
         still = f"The earlier text is still {served.freshness}. Replace it to put that right."
@@ -179,16 +193,25 @@ def correct_report(memory: Memory, outcome: Outcome, action: str) -> Report:
     }
 
 
-def connect_report(memory: Memory, outcome: Outcome) -> Report:
-    return {"connected": outcome.proposal is None, **_outcome_report(memory.view(), outcome)}
+def connect_report(memory: Memory, outcome: Outcome, caller: Caller | None = None) -> Report:
+    view = memory.view_for(caller)
+    return {"connected": outcome.proposal is None, **_outcome_report(view, outcome)}
 
 
-def checkpoint_report(memory: Memory, outcome: Outcome) -> Report:
-    return {"stored": outcome.proposal is None, **_outcome_report(memory.view(), outcome)}
+def checkpoint_report(memory: Memory, outcome: Outcome, caller: Caller | None = None) -> Report:
+    view = memory.view_for(caller)
+    return {"stored": outcome.proposal is None, **_outcome_report(view, outcome)}
 
 
-def vote_report(memory: Memory, outcome: Outcome, confidence: float) -> Report:
-    view = memory.view().for_agents()
+def note_report(outcome: Outcome) -> Report:
+    entry, warning = outcome.entry, " ".join(outcome.warnings) or None
+    return {"id": entry.id, "title": entry.title, "layer": entry.layer.value, "warning": warning}
+
+
+def vote_report(
+    memory: Memory, outcome: Outcome, confidence: float, caller: Caller | None = None
+) -> Report:
+    view = memory.view_for(caller)
     served = view.entries.get(outcome.entry.id)
     report = {
         "voted": True,

@@ -7,6 +7,7 @@ from memviz.actions.writer import Outcome, Writer, write
 from memviz.actions.writing import Seen, chosen
 from memviz.model.entry import Entry
 from memviz.model.errors import Refusal
+from memviz.model.lifetimes import DEFAULT_TTL, ending, has_ended
 from memviz.model.revision import Action, Actor
 from memviz.store.batch import Batch, Change
 
@@ -35,12 +36,12 @@ def restore_entries(memory: Memory, ids: Iterable[str]) -> Change:
     def fill(batch: Batch) -> None:
         for entry_id in dict.fromkeys(ids):
             record = accepted(batch.records, entry_id)
-            if not record.deleted:
+            if not (record.deleted or has_ended(record.entry, batch.now)):
                 raise Refusal(
                     f"“{record.entry.title}” is not in the trash. "
                     "To bring back an earlier text, name a revision from its log."
                 )
-            batch.put(record.entry, Action.RESTORE)
+            batch.put(_renewed(record.entry, batch), Action.RESTORE)
 
     return memory.store.write(memory.person(), fill)
 
@@ -56,6 +57,11 @@ def restore_revision(memory: Memory, entry_id: str, revision: str) -> Change:
             raise Refusal(f"{entry_id} has {which} “{revision}”. Its log lists them.")
         if not found[0].entry:
             raise Refusal(f"Revision {revision} is a deletion. Name the one before it.")
-        batch.put(found[0].entry, Action.RESTORE, restores=[found[0].id])
+        batch.put(_renewed(found[0].entry, batch), Action.RESTORE, restores=[found[0].id])
 
     return memory.store.write(memory.person(), fill)
+
+
+def _renewed(entry: Entry, batch: Batch) -> Entry:
+    """A note that has ended would otherwise be back in the trash at once."""
+    return ending(entry, batch.now + DEFAULT_TTL) if has_ended(entry, batch.now) else entry

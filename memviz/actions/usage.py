@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from memviz.actions.memory import Memory
 from memviz.actions.writing import Outcome
 from memviz.disk import legible
-from memviz.model.entry import EntryId
+from memviz.model.entry import EntryId, Layer
 from memviz.model.text import shorten
 from memviz.recall.served import Served
 from memviz.store import access_log
@@ -20,6 +20,8 @@ _LONGEST_DETAIL = 200
 def note_read(
     memory: Memory, agent: str, tool: str, told: Sequence[Served], detail: str = ""
 ) -> None:
+    memory.ephemera.touch(served.id for served in told)
+    told = [served for served in told if served.entry.layer is not Layer.EPHEMERAL]
     memory.store.note_access(served.id for served in told)
     doubted = (served.id for served in told if not served.freshness.holds)
     note_call(memory, agent, tool, Effect.READ, (served.id for served in told), detail, doubted)
@@ -30,6 +32,9 @@ def note_write(
 ) -> None:
     """The log holds no word of the entry, only what became of it."""
     entry, change = outcome.entry.id, outcome.change
+    if outcome.entry.layer is Layer.EPHEMERAL:
+        note_call(memory, agent, tool, Effect.WRITE, detail="An ephemeral note")
+        return
     if outcome.proposal:
         result = "Proposed"
     elif not change.revisions:

@@ -9,6 +9,8 @@ from memviz.model.checkpoint import is_checkpoint
 from memviz.model.conflict import Choice, VersionConflict, proposal_for, says_the_same, verdict_on
 from memviz.model.entry import Entry, Trust
 from memviz.model.errors import Refusal
+from memviz.model.kinds import is_core
+from memviz.model.lifetimes import conversation_of
 from memviz.model.record import Record
 from memviz.model.revision import Action, Actor, ActorKind, Heads
 from memviz.store.batch import Batch, Change
@@ -35,12 +37,14 @@ class Writer:
         self.proposal: VersionConflict | None = None
         self._config = config
 
-    def only_proposes(self, record: Record | None, action: Action) -> bool:
-        return only_proposes(self._config, self.batch.actor, record, action)
+    def only_proposes(
+        self, record: Record | None, action: Action, new: Entry | None = None
+    ) -> bool:
+        return only_proposes(self._config, self.batch.actor, record, action, new)
 
     def put(self, entry: Entry, action: Action, parents: Heads | None = None) -> None:
         record = self.batch.records.get(entry.id)
-        if not self.only_proposes(record, action):
+        if not self.only_proposes(record, action, entry):
             self.batch.put(entry, action, parents=parents)
         elif record and not record.unaccepted and says_the_same(entry, record.entry):
             self.warnings.append("The entry already says this, so it is unchanged.")
@@ -120,11 +124,17 @@ def check_may_import(memory: Memory, deed: str) -> None:
         raise Refusal(f"Agents may not change this memory by themselves. Ask the user to {deed}.")
 
 
-def only_proposes(config: Config, actor: Actor, record: Record | None, action: Action) -> bool:
+def only_proposes(
+    config: Config, actor: Actor, record: Record | None, action: Action, new: Entry | None = None
+) -> bool:
     if actor.kind == ActorKind.HUMAN:
         return False
-    if actor.kind == ActorKind.AGENT and config.agents is AgentMode.PROPOSE:
-        return True
+    if actor.kind == ActorKind.AGENT:
+        versions = [entry for entry in (record and record.entry, new) if entry]
+        # A conversation's notes mislead no other, and are gone unless a person keeps them.
+        own_note = any(map(conversation_of, versions))
+        if any(map(is_core, versions)) or (config.agents is AgentMode.PROPOSE and not own_note):
+            return True
     # A link leaves a person's words as they are.
     if not record or action is Action.LINK:
         return False
@@ -137,6 +147,8 @@ def _notice(record: Record | None, *, waits: bool) -> str:
     cause = "A person must accept this first, so nothing has changed."
     if record and record.entry.pointer:
         cause = "This entry stands for a decision record, so it is unchanged."
+    elif record and not record.unaccepted and is_core(record.entry):
+        cause = "Only a person changes a core entry, so it is unchanged."
     elif record and record.protected:
         cause = "A person wrote or confirmed this entry, so it is unchanged."
     fate = "Your change waits for them as a proposal." if waits else "They said no to this."

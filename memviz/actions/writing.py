@@ -14,8 +14,20 @@ from memviz.actions.writer import Writer, check_may_write, only_proposes, write
 from memviz.freshness.evidence import is_named
 from memviz.freshness.paths import clean_source
 from memviz.model.checkpoint import is_checkpoint
-from memviz.model.entry import USUAL_TOPICS, Entry, EntryId, Source, Trust, new_id, topic_family
+from memviz.model.entry import (
+    USUAL_TOPICS,
+    Entry,
+    EntryId,
+    Layer,
+    Lifetime,
+    Source,
+    Trust,
+    new_id,
+    topic_family,
+)
 from memviz.model.errors import Refusal
+from memviz.model.kinds import is_core, usual_spelling
+from memviz.model.lifetimes import conversation_of, has_ended
 from memviz.model.limits import check_entry
 from memviz.model.record import Record
 from memviz.model.revision import Action, Actor, ActorKind, Heads
@@ -38,6 +50,7 @@ class Draft:
     tags: Sequence[str] | None = None
     importance: float | None = None
     kind: str | None = None
+    lifetime: Lifetime | None = None
 
 
 def store_entry(
@@ -52,12 +65,12 @@ def store_entry(
     """Add an entry, or overwrite the one with its topic and title. `trust` is an agent's claim."""
     if actor.kind == ActorKind.HUMAN:
         trust = Trust.USER
-    now = memory.clock()
-    blank = Entry(
-        id=new_id(draft.topic or ""), topic="", title="", content="", created=now, checked=now
-    )
-    entry = _claimed(_applied(memory, draft, blank), trust, now)
-    screen_entry(entry)
+    entry = drafted(memory, draft, trust)
+    if entry.layer is Layer.EPHEMERAL:
+        raise Refusal(
+            "An ephemeral note lives only in a running server, so only an agent can store one. "
+            "Make it contextual instead."
+        )
     warnings = [*_topic_advice(entry.topic), *missing_sources(memory, entry.paths)]
     if dry_run:
         return _rehearsed(memory, actor, entry, warnings)
@@ -65,19 +78,23 @@ def store_entry(
     def fill(writer: Writer) -> Entry:
         batch = writer.batch
         writer.warnings += warnings
-        twin = _same_title(batch.records, entry, writer.only_proposes(None, Action.STORE))
+        twin = same_title(batch.records, entry, writer.only_proposes(None, Action.STORE, entry))
         if twin is None or twin.unaccepted:
             return _add(writer, entry, twin)
         if not overwrite:
             raise Refusal(f"“{twin.entry.title}” already exists in this topic. Pick another title.")
         given = replace(twin.entry, sources=tuple(filterfalse(is_named, twin.entry.sources)))
         new = _claimed(_applied(memory, replace(draft, topic=None), given), trust, batch.now)
-        if not writer.only_proposes(twin, Action.STORE):
-            if not is_checkpoint(new):
+        if not writer.only_proposes(twin, Action.STORE, new):
+            if not (is_checkpoint(new) or new.lifetime):
                 writer.warnings.append(
                     f"Overwrote “{twin.entry.title}”. The earlier text is in its history."
                 )
-        elif twin.protected and new.content.strip() == twin.entry.content.strip():
+        elif (
+            twin.protected
+            and new.content.strip() == twin.entry.content.strip()
+            and is_core(new) == is_core(twin.entry)
+        ):
             writer.warnings.append(
                 "A person has already written or confirmed this, so it is unchanged."
             )
@@ -86,6 +103,17 @@ def store_entry(
         return new
 
     return write(memory, actor, fill, create=True)
+
+
+def drafted(memory: Memory, draft: Draft, trust: Trust, base: Entry | None = None) -> Entry:
+    """What a draft makes of `base`, or of nothing: checked, and with no new evidence."""
+    now = memory.clock()
+    base = base or Entry(
+        id=new_id(draft.topic or ""), topic="", title="", content="", created=now, checked=now
+    )
+    entry = _claimed(_applied(memory, draft, base), trust, now)
+    screen_entry(entry)
+    return entry
 
 
 def correct_entry(
@@ -106,6 +134,7 @@ def correct_entry(
     def fill(writer: Writer) -> Entry:
         batch = writer.batch
         record = accepted(batch.records, entry_id) if base else live(batch.records, entry_id)
+        check_not_ended(record.entry, batch.now)
         seen = batch.history(record.entry.id).state(base).entry if base else None
         old = seen or record.entry
         new = _applied(memory, draft, old)
@@ -127,9 +156,15 @@ def confirm_entries(memory: Memory, ids: Iterable[str], *, seen: Seen | None = N
 
     def fill(batch: Batch) -> None:
         for record in chosen(batch, ids, seen):
+            check_not_ended(record.entry, batch.now)
             batch.put(confirmed(memory, batch, record.entry), Action.CONFIRM)
 
     return memory.store.write(memory.person(), fill)
+
+
+def check_not_ended(entry: Entry, now: datetime) -> None:
+    if has_ended(entry, now):
+        raise Refusal(f"The note “{entry.title}” has ended. Restore it, or promote it, first.")
 
 
 def confirmed(memory: Memory, batch: Batch, entry: Entry) -> Entry:
@@ -169,8 +204,8 @@ def _rehearsed(memory: Memory, actor: Actor, entry: Entry, warnings: list[str]) 
     contents = memory.store.read()
     config, records = contents.config, contents.records
     check_may_write(config, actor)
-    proposing = only_proposes(config, actor, None, Action.STORE)
-    twin = _same_title(records, entry, proposing)
+    proposing = only_proposes(config, actor, None, Action.STORE, entry)
+    twin = same_title(records, entry, proposing)
     entry = replace(entry, id=twin.entry.id) if twin else entry
     written = {}
     if proposing:
@@ -194,7 +229,9 @@ def _applied(memory: Memory, draft: Draft, entry: Entry) -> Entry:
     if draft.importance is not None:
         entry = replace(entry, importance=draft.importance)
     if draft.kind is not None:
-        entry = replace(entry, kind=one_line(draft.kind))
+        entry = replace(entry, kind=usual_spelling(one_line(draft.kind)))
+    if draft.lifetime is not None:
+        entry = replace(entry, lifetime=draft.lifetime)
     if draft.tags is not None:
         entry = replace(entry, tags=tuple(dict.fromkeys(filter(None, map(one_line, draft.tags)))))
     if draft.sources is not None:
@@ -223,13 +260,19 @@ def _claimed(entry: Entry, trust: Trust, now: datetime) -> Entry:
     return replace(entry, trust=trust, confidence=trust.confidence, checked=now)
 
 
-def _same_title(records: Mapping[EntryId, Record], entry: Entry, proposing: bool) -> Record | None:
-    """The live entry of this name or else a proposed one. Only the `proposing` mind a rejection."""
+def same_title(records: Mapping[EntryId, Record], entry: Entry, proposing: bool) -> Record | None:
+    """The live entry of this name or else a proposed one. Only the `proposing` mind a rejection.
+
+    Persistent entries have names of their own, and so have each conversation's notes.
+    """
     name = entry.topic.casefold(), entry.title.casefold()
     twins = (
         record
         for record in records.values()
         if (not record.deleted or (record.unaccepted and (proposing or not record.rejected)))
         and (record.entry.topic.casefold(), record.entry.title.casefold()) == name
+        and (record.entry.layer, conversation_of(record.entry))
+        == (entry.layer, conversation_of(entry))
+        and not has_ended(record.entry, entry.checked)
     )
     return max(twins, key=lambda record: (not record.deleted, record.updated), default=None)

@@ -15,6 +15,7 @@ from memviz.freshness.explain import Explanation
 from memviz.model.agreement import Agreement
 from memviz.model.diff import Hunk
 from memviz.model.errors import Refusal
+from memviz.model.lifetimes import ENDED, say_time_left
 from memviz.model.revision import Action, Revision
 from memviz.model.roster import Signer
 from memviz.model.states import Freshness
@@ -161,14 +162,24 @@ def _table(entries: Sequence[Served]) -> Iterator[str]:
         if topic != served.entry.topic:
             yield bold(topic := served.entry.topic)
         deleted = served.record.deleted
+        gone = "ended" if served.record.removal == ENDED else "deleted"
         state = (
-            dim(f"deleted {ago(served.record.updated)}") if deleted else badge(served.freshness, 7)
+            dim(f"{gone} {ago(served.record.updated)}") if deleted else badge(served.freshness, 7)
         )
         mark = "●" if served.confirmed else "○"
         evicted = served.record.removal == Action.EVICT
         title = plain(served.entry.title) + (dim(f"  {details.removal(served)}") if evicted else "")
         verified = dim("  team verified") if served.verified else ""
-        yield f"  {dim(served.id.ljust(width))}  {state}  {mark} {title}{verified}"
+        life = dim(words) if (words := _life(served, "  ")) else ""
+        yield f"  {dim(served.id.ljust(width))}  {state}  {mark} {title}{verified}{life}"
+
+
+def _life(served: Served, separator: str) -> str:
+    if served.time_left and not served.record.deleted:
+        return f"{separator}{served.entry.layer}, {say_time_left(served.time_left)}"
+    if served.offered:
+        return f"{separator}offered for keeping"
+    return f"{separator}pinned" if served.pinned and not served.record.deleted else ""
 
 
 def _entry_lines(memory: Memory, view: View, served: Served) -> Iterator[str]:
@@ -176,7 +187,9 @@ def _entry_lines(memory: Memory, view: View, served: Served) -> Iterator[str]:
     trashed = f"in the trash ({details.removal(served).lower()})"
     state = trashed if served.record.deleted else badge(served.freshness)
     yield f"{bold(entry.title)}  {dim(f'{entry.topic} · {entry.id}')}"
-    yield f"{state} · {details.provenance(served)} · confidence {served.confidence:.0%}"
+    yield f"{state} · {details.provenance(served)} · confidence {served.confidence:.0%}" + _life(
+        served, " · "
+    )
     if (origin := entry.imported) and origin.file:
         yield dim(f"From {origin.file}" + (f":{origin.lines[0]}" if origin.lines else ""))
     yield f"\n{plain(entry.content)}\n"

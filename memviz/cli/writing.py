@@ -9,10 +9,13 @@ from memviz.actions import reports
 from memviz.actions.suggestions import use_suggestions
 from memviz.actions.trash import delete_entries, restore_entries, restore_revision
 from memviz.actions.writing import Draft, Outcome, confirm_entries, correct_entry, store_entry
+from memviz.cli import conversations
 from memviz.cli.frame import Invocation, Result, bold, command, dim, read_text, warn
 from memviz.cli.importing import differs
 from memviz.freshness.paths import split_lines
+from memviz.model.entry import Layer
 from memviz.model.errors import Refusal
+from memviz.model.lifetimes import lifetime_for, read_span
 from memviz.store.batch import Change
 
 _sources = click.option(
@@ -23,6 +26,9 @@ _sources = click.option(
     help="A file that it rests on. Repeatable.",
 )
 _tags = click.option("--tag", "tags", metavar="TAG", multiple=True, help="Repeatable.")
+_kind = click.option(
+    "--kind", help="Such as preference, skill, goal or episodic. core is in every briefing."
+)
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
 
 
@@ -31,6 +37,13 @@ _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--title", required=True)
 @_sources
 @_tags
+@_kind
+@click.option(
+    "--layer",
+    type=click.Choice([layer.value for layer in Layer]),
+    help="A contextual entry is personal, and ends. Only agents store ephemeral ones.",
+)
+@click.option("--ttl", metavar="TIME", help="End it after this: seconds, or 30m, 8h, 2d.")
 @click.argument("text")
 def add(
     invocation: Invocation,
@@ -38,16 +51,21 @@ def add(
     title: str,
     sources: tuple[str, ...],
     tags: tuple[str, ...],
+    kind: str | None,
+    layer: str | None,
+    ttl: str | None,
     text: str,
 ) -> Result:
     """Write an entry. A TEXT of - is read from standard input."""
-    memory = invocation.memory
+    memory, seconds = invocation.memory, None if ttl is None else read_span(ttl)
     draft = Draft(
         topic=topic,
         title=title,
         content=read_text(text),
         sources=_paths(invocation, sources),
         tags=tags or None,
+        kind=kind,
+        lifetime=lifetime_for(Layer(layer) if layer else None, seconds, memory.clock()),
     )
     outcome = store_entry(memory, memory.person(), draft)
     return _told(outcome, "Stored", reports.store_report(memory, outcome))
@@ -61,6 +79,7 @@ def add(
 @click.option("--topic", help="Move it to another topic.")
 @_sources
 @_tags
+@_kind
 def correct(
     invocation: Invocation,
     entry_id: str,
@@ -70,6 +89,7 @@ def correct(
     topic: str | None,
     sources: tuple[str, ...],
     tags: tuple[str, ...],
+    kind: str | None,
 ) -> Result:
     """Replace an entry's text. A TEXT of - is read from standard input."""
     memory = invocation.memory
@@ -79,6 +99,7 @@ def correct(
         content=read_text(text),
         sources=_paths(invocation, sources),
         tags=tags or None,
+        kind=kind,
     )
     (entry_id,) = invocation.ids(entry_id)
     outcome = correct_entry(memory, memory.person(), entry_id, draft, append=append)
@@ -162,4 +183,4 @@ def _changed(verb: str, change: Change) -> Result:
     return Result({verb: list(change.after)}, lines)
 
 
-COMMANDS = add, confirm, correct, fix, delete, restore
+COMMANDS = add, confirm, correct, fix, delete, restore, *conversations.COMMANDS

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from memviz.model.conflict import (
     Choice,
@@ -14,6 +15,7 @@ from memviz.model.conflict import (
 )
 from memviz.model.entry import Entry
 from memviz.model.history import History
+from memviz.model.kinds import is_core
 from memviz.model.revision import Action, Actor, ActorKind, Heads
 from memviz.model.vote import Vote, standing_votes
 
@@ -43,6 +45,8 @@ class Record:
     """The action that put it in the trash."""
     votes: tuple[Vote, ...] = ()
     """On the current text, one for each key, accepted or not. The most binding comes last."""
+    pinners: frozenset[str] = frozenset()
+    """The keys of the people who wrote or accepted the current text as a core entry."""
 
     @property
     def edited(self) -> bool:
@@ -89,6 +93,7 @@ def derive_record(history: History) -> Record | None:
         return None
     of_text, author = history.of_text(heads), history.author(heads)
     vouching = [revision for revision in of_text if revision.vouches]
+    as_core = takewhile(lambda r: r.entry and is_core(r.entry), reversed(vouching))
     return Record(
         entry=state.entry,
         heads=heads,
@@ -104,4 +109,6 @@ def derive_record(history: History) -> Record | None:
         agents_alone=history.is_agents_alone(heads),
         removal=history.removal(heads) if state.deleted else None,
         votes=standing_votes(history, state.entry, vouching),
+        # Confirming says that a text is true, and not that every briefing needs it.
+        pinners=frozenset(r.key for r in as_core if r.action != Action.CONFIRM),
     )

@@ -25,6 +25,7 @@ _TOPICS_NAMED = 3
 class Reason(Enum):
     """Why an entry has its place in a briefing, in the order of the text."""
 
+    CORE = "A core entry, which is pinned"
     CORRECTION = "A correction, which comes first"
     GOTCHA = "A gotcha, which comes first"
     CONSTRAINT = "An accepted record with a blocking constraint"
@@ -37,7 +38,11 @@ class Reason(Enum):
 _SHARES = {Reason.CHECKPOINT: 0.3, Reason.CORRECTION: 0.25, Reason.GOTCHA: 0.15}
 _USUAL_SHARE = 0.04
 """Of the budget, for one line."""
+_CORE_SHARE = 0.6
+"""Of the budget, for all the core entries. Their lines are cut before any of them is left out."""
+_SHORTEST_CORE_LINE = 14
 _RANKS = {
+    Reason.CORE: -1,
     Reason.CHECKPOINT: 0,
     Reason.CORRECTION: 1,
     Reason.GOTCHA: 1,
@@ -55,6 +60,7 @@ class Line:
     @property
     def heading(self) -> str:
         own = {
+            Reason.CORE: "core",
             Reason.CORRECTION: "corrections",
             Reason.GOTCHA: "gotchas",
             Reason.CONSTRAINT: "constraints",
@@ -72,9 +78,15 @@ class Briefing:
 
 def brief(entries: Collection[Served], max_tokens: int) -> Briefing:
     """A doubted entry is marked, and what is left out is counted."""
-    sound = [served for served in entries if served.confidence >= MIN_CONFIDENCE]
+    sound = [served for served in entries if served.pinned or served.confidence >= MIN_CONFIDENCE]
     even_share = (max_tokens - _FRAME_TOKENS) // max(len(sound), 1)
-    lines = (_line(served, max_tokens, even_share) for served in sorted(sound, key=_priority))
+    core_share = int(max_tokens * _CORE_SHARE) // max(sum(served.pinned for served in sound), 1)
+    lines = (
+        _line(served, max(core_share, _SHORTEST_CORE_LINE))
+        if served.pinned
+        else _line(served, _room(served, max_tokens, even_share))
+        for served in sorted(sound, key=_priority)
+    )
     chosen = _choose(lines, max_tokens)
     while True:
         shown = _arranged(chosen)
@@ -96,11 +108,15 @@ def marks(served: Served) -> str:
     return f"[{', '.join(doubts)}: verify] " if doubts else ""
 
 
-def _line(served: Served, max_tokens: int, even_share: int) -> Line:
-    """Lines grow with the budget. One that is cut gives the id by which to read the rest."""
+def _room(served: Served, max_tokens: int, even_share: int) -> int:
+    """Lines grow with the budget."""
+    share = _SHARES.get(_reason(served), _USUAL_SHARE)
+    return max(min(int(max_tokens * share), _LONGEST_SHARE), even_share, _SHORTEST_LINE)
+
+
+def _line(served: Served, room: int) -> Line:
+    """One that is cut gives the id by which to read the rest."""
     entry, reason = served.entry, _reason(served)
-    share = _SHARES.get(reason, _USUAL_SHARE)
-    room = max(min(int(max_tokens * share), _LONGEST_SHARE), even_share, _SHORTEST_LINE)
     name = "" if reason is Reason.CHECKPOINT else f"{within_tokens(entry.title, room // 2)}: "
     text = whole = served.gist(len(entry.content))
     length = min(len(whole), room * ASCII_A_TOKEN)
@@ -111,6 +127,8 @@ def _line(served: Served, max_tokens: int, even_share: int) -> Line:
 
 
 def _reason(served: Served) -> Reason:
+    if served.pinned:
+        return Reason.CORE
     if is_checkpoint(served.entry):
         return Reason.CHECKPOINT
     if served.withdrawal:

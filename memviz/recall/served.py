@@ -1,7 +1,7 @@
 """An entry together with how it stands in this checkout, now."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from memviz.freshness.check_file import OTHER_BRANCH
 from memviz.freshness.judge import Suggestion
@@ -37,6 +37,12 @@ class Served:
     """Those with its own other versions, and those with other entries."""
     roster: Roster | None = None
     """None without teammates."""
+    pinned: bool = False
+    """It is a core entry, and a person whose key is accepted made it one."""
+    offered: bool = False
+    """It is a note that has ended with its conversation, and may be worth keeping."""
+    time_left: timedelta | None = field(default=None, compare=False)
+    """For a note, as of when the view was taken."""
 
     @property
     def entry(self) -> Entry:

@@ -17,7 +17,10 @@ Records = Mapping[EntryId, Record]
 def gather_conflicts(
     live: Records, clashes: Iterable[Clash], proposed: Records | None = None
 ) -> list[Conflict]:
-    """What the rules found, what links declare and what histories hold, less what was dismissed."""
+    """What the rules found, what links declare and what histories hold, less what was dismissed.
+
+    A note is never one of a pair: it would cast doubt on an entry for those who cannot read it.
+    """
     pairs = {
         frozenset(clash.entries): _from_clash(clash, live)
         for clash in clashes
@@ -82,10 +85,12 @@ def _from_clash(clash: Clash, live: Records) -> EntryConflict:
 
 
 def _from_links(live: Records) -> Iterator[EntryConflict]:
-    for entry in (record.entry for record in live.values()):
+    for entry in (record.entry for record in live.values() if not record.entry.lifetime):
         for link in entry.links:
             if link.type in DISPUTING_LINKS and link.target in live and link.target != entry.id:
                 replaces, other = link.type == "supersedes", live[link.target].entry
+                if other.lifetime:
+                    continue
                 if replaces and other.pointer and (entry.pointer or other.pointer.withdrawn):
                     continue
                 yield EntryConflict(

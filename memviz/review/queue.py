@@ -33,6 +33,7 @@ _DOUBT: Mapping[str, float] = {
 _DOUBT_ELSEWHERE = 0.1
 _DOUBT_UNSERVED = 0.25
 """A proposed entry or link misleads nobody, but agents go without it until it is accepted."""
+_DOUBT_OFFERED = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,11 @@ def _holder(conflict: Conflict, entries: Mapping[EntryId, Served]) -> EntryId:
 def _reasons(served: Served, holders: Mapping[str, EntryId]) -> Iterator[Item]:
     if served.record.unaccepted:
         yield from (Item(served, _DOUBT_UNSERVED, c.about(served.id), c) for c in served.conflicts)
+        return
+    if served.offered:
+        yield Item(served, _DOUBT_OFFERED, "This note has ended, and may be worth keeping")
+        return
+    if served.entry.lifetime and not served.conflicts:
         return
     asked = any(conflict.type.of_pointers for conflict in served.conflicts)
     if not served.freshness.holds and not asked:

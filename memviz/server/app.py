@@ -1,6 +1,7 @@
 """The MCP server: what it offers, the form of its replies, and its refusals."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from typing import Any
@@ -28,7 +29,8 @@ from memviz.disk import legible
 from memviz.model.errors import Refusal
 from memviz.recall.tokens import within_tokens
 from memviz.server import arguments as checks
-from memviz.server.tools import Tools, agent_of
+from memviz.server.callers import agent_of
+from memviz.server.tools import Tools
 
 INSTRUCTIONS = (
     "Memory of this repository, kept between sessions and checked against the code. Call "
@@ -46,6 +48,8 @@ BRIEFING = Resource(
 )
 
 _REFUSAL_TOKENS = 500
+_PLAIN_ID = re.compile("[a-z]{1,4}-[0-9a-f]{12}")
+_WITHHELD = "The reason is not logged, as it may quote an ephemeral note."
 
 
 def build_server(memory: Memory) -> MCPServer:
@@ -61,7 +65,7 @@ class Server(MCPServer[Any]):
         self._tools = tools = Tools(memory)
         for tool in (*tools.reading, *tools.writing):
             self.add_tool(
-                _replying(tool),
+                _replying(tool, tools),
                 title=tool.__name__.replace("_", " ").capitalize(),
                 description=" ".join((tool.__doc__ or "").split()),
                 # What a write replaces or deletes stays in history.
@@ -98,7 +102,11 @@ class Server(MCPServer[Any]):
             message = checks.explain(cause) if isinstance(cause, ValidationError) else str(cause)
         message = within_tokens(legible(message), _REFUSAL_TOKENS)
         named = [arguments.get(key) for key in ("id", "from", "to")]
-        await run_sync(note_refusal, self._memory, agent_of(context).name, name, message, named)
+        logged = message
+        if self._tools.withholds(context, arguments):
+            # Anything may have been given for an id.
+            logged, named = _WITHHELD, [n for n in named if _PLAIN_ID.fullmatch(str(n))]
+        await run_sync(note_refusal, self._memory, agent_of(context).name, name, logged, named)
         raise ToolError(message)
 
     async def list_resources(self) -> list[Resource]:
@@ -118,13 +126,19 @@ class Server(MCPServer[Any]):
         return [ReadResourceContents(text, BRIEFING.mime_type)]
 
 
-def _replying(tool: Callable[..., Report]) -> Callable[..., CallToolResult]:
+def _replying(tool: Callable[..., Report], tools: Tools) -> Callable[..., CallToolResult]:
     @wraps(tool)
     def call(**arguments: Any) -> CallToolResult:
         try:
             return _result(tool(**arguments))
         except Refusal as refusal:
             raise ToolError(str(refusal)) from refusal
+        except Exception as error:
+            if not tools.withholds(arguments.get("call"), arguments):
+                raise
+            # The error log gets where it happened, without the message.
+            bare = RuntimeError(f"{type(error).__name__}. {_WITHHELD}")
+            raise bare.with_traceback(error.__traceback__) from None
 
     return call
 

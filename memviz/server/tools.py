@@ -1,30 +1,28 @@
 """The tools that agents call. Each reads its arguments, calls one action and reports on it."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from memviz.actions import reports, serving
+from memviz.actions import agent_writes, reports, serving, working_context
 from memviz.actions.checkpoint import save_checkpoint
 from memviz.actions.details import percent
-from memviz.actions.links import add_link
-from memviz.actions.memory import Memory, View
+from memviz.actions.memory import Memory
 from memviz.actions.reports import Detail, Report
 from memviz.actions.sync_reports import whole_sync_report
 from memviz.actions.sync_triggers import on_agent_start
-from memviz.actions.trash import delete
 from memviz.actions.usage import note_call, note_read, note_write
-from memviz.actions.voting import vote_on
 from memviz.actions.whole_sync import Part, sync_everything_for_agent
-from memviz.actions.writing import Draft, correct_entry, store_entry
-from memviz.model.entry import DEFAULT_WEIGHT, LINK_TYPES, EntryId, Trust
+from memviz.actions.writing import Draft
+from memviz.model.entry import DEFAULT_WEIGHT, LINK_TYPES, EntryId, Layer, Trust
 from memviz.model.errors import Refusal
-from memviz.model.revision import Actor, ActorKind
-from memviz.model.text import shorten
+from memviz.model.lifetimes import Caller, lifetime_for, new_conversation
 from memviz.recall.briefing import MIN_CONFIDENCE
+from memviz.server import session
+from memviz.server.callers import Call, Callers, agent_of, reminder
 from memviz.store.access_log import Effect
-from memviz.store.secrets import find_secret
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
@@ -38,6 +36,7 @@ class Tools:
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
+        self._callers = Callers()
         self.reading: tuple[Any, ...] = (
             self.memory_briefing,
             self.memory_context,
@@ -50,6 +49,7 @@ class Tools:
             self.memory_correct,
             self.memory_connect,
             self.memory_checkpoint,
+            self.memory_session,
             self.memory_sync,
             self.memory_bootstrap,
         )
@@ -58,12 +58,14 @@ class Tools:
         self,
         call: Context,
         max_tokens: Annotated[Count, Field(validation_alias="maxTokens")] = serving.BRIEFING_TOKENS,
+        conversation: str = "",
     ) -> Report:
         """Call first in every session: this repository's gotchas, the user's corrections, and
         where work on this branch stopped."""
+        caller = self._callers.of(call, conversation)
         on_agent_start(self._memory)
-        reply = serving.briefing_reply(self._view(), max_tokens)
-        note_read(self._memory, agent_of(call).name, "memory_briefing", reply.told)
+        reply = serving.briefing_reply(self._memory.view_for(caller), max_tokens)
+        self._note_read(caller, "memory_briefing", reply)
         return reply.report
 
     def memory_context(
@@ -72,15 +74,19 @@ class Tools:
         context: str = "",
         files: list[str] | None = None,
         limit: Count = serving.CONTEXT_LIMIT,
+        conversation: str = "",
     ) -> Report:
         """Call at the start of each task: what is known that bears on it, best first, and the
         user's preferences. context: the task in plain words. files: the paths you will touch.
         Where fresh is false, the entry may be wrong: read its stalenessNote and check the code."""
         if not (context.strip() or files):
             raise Refusal("Give the task as context, or the paths that you will touch as files.")
-        reply = serving.context_reply(self._memory, self._view(), context, files or (), limit)
+        caller = self._callers.of(call, conversation)
+        reply = serving.context_reply(
+            self._memory, self._memory.view_for(caller), context, files or (), limit
+        )
         asked = context.strip() or " ".join(files or ())
-        note_read(self._memory, agent_of(call).name, "memory_context", reply.told, asked)
+        self._note_read(caller, "memory_context", reply, asked)
         return reply.report
 
     def memory_query(
@@ -95,12 +101,14 @@ class Tools:
             Fraction, Field(validation_alias="minConfidence")
         ] = MIN_CONFIDENCE,
         content_offset: Annotated[Offset, Field(validation_alias="contentOffset")] = 0,
+        conversation: str = "",
     ) -> Report:
         """List a topic, search for exact words, or read an entry whole (detail standard). scope: a
         topic, or *. filter: an id, words, a|b, -word, "a phrase", tag:x, source:path, trust:user,
         is:stale, since:7d. A long reply gives nextOffset."""
+        caller = self._callers.of(call, conversation)
         reply = serving.query_reply(
-            self._view(),
+            self._memory.view_for(caller),
             scope=scope,
             detail=detail,
             words=filter,
@@ -110,7 +118,7 @@ class Tools:
             content_offset=content_offset,
         )
         asked = filter if scope.strip() in ("*", "") else f"topic:{scope} {filter}"
-        note_read(self._memory, agent_of(call).name, "memory_query", reply.told, asked)
+        self._note_read(caller, "memory_query", reply, asked)
         return reply.report
 
     def memory_validate(
@@ -120,13 +128,15 @@ class Tools:
         offset: Offset = 0,
         id: str | None = None,
         confidence: Fraction | None = None,
+        conversation: str = "",
     ) -> Report:
         """Call after changing code: lists the entries that the code or time has put in doubt, and
         why. Check each, then store it again or correct it. With id and confidence, it instead votes
         for the team on an entry that you have just checked against the code."""
+        caller = self._callers.of(call, conversation)
         if id is not None or confidence is not None:
-            return self._vote(agent_of(call), id, confidence)
-        reply = serving.validation_reply(self._view(), scope, offset)
+            return self._vote(caller, id, confidence)
+        reply = serving.validation_reply(self._memory.view_for(caller), scope, offset)
         # Asking what is in doubt is not being misled by it, so it does not count as serving.
         listed = (served.id for served in reply.told)
         note_call(self._memory, agent_of(call).name, "memory_validate", Effect.READ, listed)
@@ -134,7 +144,7 @@ class Tools:
 
     def memory_stats(self, call: Context) -> Report:
         """The memory's size and health, by topic, trust and freshness. Use it to see the topics."""
-        report = reports.stats_report(self._view())
+        report = reports.stats_report(self._memory.view_for(self._callers.of(call)))
         note_call(self._memory, agent_of(call).name, "memory_stats", Effect.READ)
         return report
 
@@ -149,12 +159,20 @@ class Tools:
         tags: list[str] | None = None,
         importance: Fraction | None = None,
         kind: str | None = None,
+        layer: Literal["persistent", "contextual", "ephemeral"] | None = None,
+        ttl: float | None = None,
         dry_run: Annotated[bool, Field(validation_alias="dryRun")] = False,
+        conversation: str = "",
     ) -> Report:
         """Remember one fact that a later session will need. topic: architecture, conventions,
         gotchas, modules/NAME, or the personal user, preferences, recent-work. Give the files it
         rests on as sources, so it is flagged when they change. trust: agent-confirmed if you
-        verified it, user if the user said it. The same topic and title overwrites."""
+        verified it, user if the user said it. The same topic and title overwrites. kind:
+        knowledge, experience, preference, skill, goal, episodic, or core (pinned, if a person
+        accepts it). layer: contextual is for this conversation only and ends after ttl seconds (a
+        day); ephemeral is also never written to disk."""
+        caller = self._callers.of(call, conversation)
+        now = self._memory.clock()
         draft = Draft(
             topic=topic,
             title=title,
@@ -163,14 +181,18 @@ class Tools:
             tags=tags,
             importance=importance,
             kind=kind,
+            lifetime=lifetime_for(layer and Layer(layer), ttl, now, caller.conversation),
         )
-        agent = agent_of(call)
-        outcome = store_entry(self._memory, agent, draft, trust=Trust(trust), dry_run=dry_run)
+        agent = caller.actor
+        outcome = agent_writes.store(
+            self._memory, caller, draft, trust=Trust(trust), dry_run=dry_run
+        )
         if dry_run:
             note_call(self._memory, agent.name, "memory_store", Effect.READ, detail="A dry run")
         else:
             note_write(self._memory, agent.name, "memory_store", outcome)
-        return reports.store_report(self._memory, outcome, dry_run=dry_run)
+        report = reports.store_report(self._memory, outcome, dry_run=dry_run, caller=caller)
+        return report | reminder(call) if draft.lifetime else report
 
     def memory_correct(
         self,
@@ -178,19 +200,20 @@ class Tools:
         id: str,
         correction: str = "",
         action: Literal["append", "replace", "delete"] = "append",
+        conversation: str = "",
     ) -> Report:
         """Call when the user says that an entry is wrong: relay their correction, or delete it. A
         change to what a person wrote or confirmed becomes a proposal for them."""
-        agent = agent_of(call)
+        caller = self._callers.of(call, conversation)
         if action == "delete":
-            outcome = delete(self._memory, agent, [id])
+            outcome = agent_writes.delete(self._memory, caller, id)
         elif not correction.strip():
             raise Refusal("The correction is empty. Give its text, or use the action delete.")
         else:
-            draft = Draft(content=correction)
-            outcome = correct_entry(self._memory, agent, id, draft, append=action == "append")
-        note_write(self._memory, agent.name, "memory_correct", outcome)
-        return reports.correct_report(self._memory, outcome, action)
+            append = action == "append"
+            outcome = agent_writes.correct(self._memory, caller, id, correction, append=append)
+        note_write(self._memory, caller.actor.name, "memory_correct", outcome)
+        return reports.correct_report(self._memory, outcome, action, caller)
 
     def memory_connect(
         self,
@@ -199,13 +222,14 @@ class Tools:
         to: str,
         type: Annotated[str, Field(json_schema_extra={"enum": list(LINK_TYPES)})] = "related_to",
         weight: Fraction = DEFAULT_WEIGHT,
+        conversation: str = "",
     ) -> Report:
         """Link two entries by id, such as a gotcha to what it is a gotcha_for. contradicts and
         supersedes mark both as disputed until a person decides."""
-        agent = agent_of(call)
-        outcome = add_link(self._memory, agent, source, to, type, weight)
-        note_write(self._memory, agent.name, "memory_connect", outcome, also=[EntryId(to)])
-        return reports.connect_report(self._memory, outcome)
+        caller = self._callers.of(call, conversation)
+        outcome = agent_writes.connect(self._memory, caller, source, to, type, weight)
+        note_write(self._memory, caller.actor.name, "memory_connect", outcome, also=[EntryId(to)])
+        return reports.connect_report(self._memory, outcome, caller)
 
     def memory_checkpoint(self, call: Context, summary: str) -> Report:
         """Call before you stop, or before your context is compacted: what is done and what is next,
@@ -213,7 +237,54 @@ class Tools:
         agent = agent_of(call)
         outcome = save_checkpoint(self._memory, agent, summary)
         note_write(self._memory, agent.name, "memory_checkpoint", outcome)
-        return reports.checkpoint_report(self._memory, outcome)
+        return reports.checkpoint_report(self._memory, outcome, self._callers.of(call))
+
+    def memory_session(
+        self,
+        call: Context,
+        action: session.Action,
+        type: working_context.NoteType = "turn",
+        title: str = "",
+        content: str = "",
+        scope: str = "",
+        importance: Fraction | None = None,
+        ttl: float | None = None,
+        max_tokens: Annotated[
+            Count, Field(validation_alias="maxTokens")
+        ] = working_context.CONTEXT_TOKENS,
+        conversation: str = "",
+    ) -> Report:
+        """Optional working memory, which only this conversation sees. open and end act on the
+        conversation (give its id to resume it) or, with scope, on a nested scope whose variables
+        and steps end with it. record keeps a turn, the task's state, a variable or a reasoning
+        step. get returns the notes within maxTokens; expand adds related memory, compress shortens
+        each, summarize gives one text, and prune deletes what does not fit. At the end, notes of
+        importance 0.7 or more are offered to the user for keeping."""
+        memory, scope = self._memory, scope.strip()
+        if action == "open" and not scope:
+            conversation = conversation or new_conversation()
+        caller = self._callers.of(call, conversation)
+        if action == "open" and scope:
+            report = session.open_scope(memory, caller, scope)
+        elif action == "end" and scope:
+            report = session.end_scope(memory, caller, scope)
+        elif scope:
+            raise Refusal("scope goes with open and end. A note joins the innermost open scope.")
+        elif action == "end":
+            report = session.end(memory, caller)
+            self._callers.leave(call, caller.conversation)
+            return report
+        elif action == "record":
+            draft = Draft(title=title.strip(), content=content, importance=importance)
+            outcome = working_context.record(memory, caller, type, draft, ttl)
+            note_write(memory, caller.actor.name, session.TOOL, outcome)
+            report = reports.note_report(outcome)
+        else:
+            report = session.read(memory, caller, action, content, max_tokens)
+            if action == "open":
+                self._callers.enter(call, caller.conversation)
+        scopes = list(memory.ephemera.scope(caller.conversation))
+        return {**reminder(call), **report, "conversation": caller.conversation, "scopes": scopes}
 
     def memory_sync(self, call: Context, only: Part | None = None) -> Report:
         """Call after a decision record (ADR, policy, spec) has changed: brings the pointers to
@@ -237,23 +308,28 @@ class Tools:
         note_call(self._memory, agent, "memory_bootstrap", Effect.WRITE, entries, brought.line)
         return brought.report
 
-    def _vote(self, agent: Actor, entry: str | None, confidence: float | None) -> Report:
+    def _vote(self, caller: Caller, entry: str | None, confidence: float | None) -> Report:
         if entry is None or confidence is None:
             raise Refusal(
                 "A vote needs both id and confidence, from 0 to 1. Leave both out to list the "
                 "entries that are in doubt."
             )
-        outcome = vote_on(self._memory, agent, entry, confidence)
+        outcome = agent_writes.vote(self._memory, caller, entry, confidence)
         result = f"Voted {percent(confidence)}" if outcome.change.revisions else "Unchanged"
         voted = [outcome.entry.id]
-        note_call(self._memory, agent.name, "memory_validate", Effect.WRITE, voted, result)
-        return reports.vote_report(self._memory, outcome, confidence)
+        note_call(self._memory, caller.actor.name, "memory_validate", Effect.WRITE, voted, result)
+        return reports.vote_report(self._memory, outcome, confidence, caller)
 
-    def _view(self) -> View:
-        return self._memory.view().for_agents()
+    def withholds(self, call: Call | None, arguments: Mapping[str, Any]) -> bool:
+        """Whether a call's words stay out of every log, as they may be an ephemeral note's."""
+        if arguments.get("layer") == Layer.EPHEMERAL or arguments.get("type") in (
+            "variable",
+            "step",
+        ):
+            return True
+        named = arguments.get("conversation") or self._callers.of(call).conversation
+        return bool(self._memory.ephemera.notes(str(named)))
 
-
-def agent_of(call: Context[Any, Any] | None) -> Actor:
-    client = call and call.session.client_params
-    name = client.client_info.name if client else ""
-    return Actor(ActorKind.AGENT, ("" if find_secret(name) else shorten(name, 60)) or "an agent")
+    def _note_read(self, caller: Caller, tool: str, reply: serving.Reply, asked: str = "") -> None:
+        asked = "" if self._memory.ephemera.notes(caller.conversation) else asked
+        note_read(self._memory, caller.actor.name, tool, reply.told, asked)

@@ -28,7 +28,16 @@ async def test_the_whole_tool_list_is_cheap_and_says_which_tools_only_read(agent
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
     assert count_tokens(json.dumps(listed)) < 2500
     writing = {tool.name[7:] for tool in tools if not tool.annotations.read_only_hint}
-    assert writing == {"validate", "store", "correct", "connect", "checkpoint", "sync", "bootstrap"}
+    assert writing == {
+        "validate",
+        "store",
+        "correct",
+        "connect",
+        "checkpoint",
+        "session",
+        "sync",
+        "bootstrap",
+    }
 
 
 async def test_the_briefing_is_a_resource_too(repo, agent):

@@ -33,17 +33,19 @@ async def test_over_stdio_an_agent_gets_a_persons_correction_at_once(repo, mode)
 async def test_the_tools_have_their_public_names(agent):
     tools = (await agent.client.list_tools()).tools
     assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in tools} == {
-        "memory_briefing": "maxTokens",
-        "memory_query": "scope detail filter limit offset minConfidence contentOffset",
-        "memory_context": "context files limit",
+        "memory_briefing": "maxTokens conversation",
+        "memory_query": "scope detail filter limit offset minConfidence contentOffset conversation",
+        "memory_context": "context files limit conversation",
         "memory_checkpoint": "summary",
         "memory_sync": "only",
         "memory_bootstrap": "",
-        "memory_validate": "scope offset id confidence",
+        "memory_validate": "scope offset id confidence conversation",
         "memory_stats": "",
-        "memory_store": "topic title content sources trust tags importance kind dryRun",
-        "memory_correct": "id correction action",
-        "memory_connect": "from to type weight",
+        "memory_store": "topic title content sources trust tags importance kind layer ttl dryRun "
+        "conversation",
+        "memory_session": "action type title content scope importance ttl maxTokens conversation",
+        "memory_correct": "id correction action conversation",
+        "memory_connect": "from to type weight conversation",
     }
 
 

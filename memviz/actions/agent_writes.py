@@ -1,0 +1,97 @@
+"""An agent's writes. Each reaches only what its caller may see, and goes to the entry's layer."""
+
+from dataclasses import replace
+
+from memviz.actions import links, trash, voting, writing
+from memviz.actions.memory import Memory, live, look_up
+from memviz.actions.writer import Outcome, check_may_write
+from memviz.actions.writing import Draft, drafted, same_title
+from memviz.model.entry import Entry, Layer, Link, Trust
+from memviz.model.errors import Refusal
+from memviz.model.lifetimes import Caller, may_see
+from memviz.model.limits import check_entry
+from memviz.model.record import Record
+from memviz.model.text import count
+from memviz.store.batch import Change
+from memviz.store.config import read_config
+from memviz.store.user_settings import read_user_settings
+
+_MB = 2**20
+
+
+def store(
+    memory: Memory,
+    caller: Caller,
+    draft: Draft,
+    *,
+    trust: Trust = Trust.AGENT_INFERRED,
+    dry_run: bool = False,
+) -> Outcome:
+    if not draft.lifetime or draft.lifetime.layer is not Layer.EPHEMERAL:
+        return writing.store_entry(memory, caller.actor, draft, trust=trust, dry_run=dry_run)
+    ephemera, entry = memory.ephemera, drafted(memory, draft, trust)
+    # A name in an inner scope leaves the same name in an outer one alone.
+    scope, held = ephemera.scope(caller.conversation), ephemera.notes(caller.conversation)
+    alongside = {
+        i: served.record
+        for i, served in memory.ephemeral_notes(caller.conversation).items()
+        if i in held and held[i].scope == scope
+    }
+    if twin := same_title(alongside, entry, proposing=False):
+        entry = drafted(memory, draft, trust, twin.entry)
+    else:
+        entry = replace(entry, id=ephemera.new_id())
+    return _hold(memory, caller, entry, dry_run=dry_run)
+
+
+def correct(memory: Memory, caller: Caller, entry_id: str, text: str, *, append: bool) -> Outcome:
+    entry = _reach(memory, caller, entry_id).entry
+    if entry.layer is not Layer.EPHEMERAL:
+        draft = Draft(content=text)
+        return writing.correct_entry(memory, caller.actor, entry_id, draft, append=append)
+    draft = Draft(content=f"{entry.content.rstrip()}\n\n{text}" if append else text)
+    return _hold(memory, caller, drafted(memory, draft, Trust.USER, entry))
+
+
+def delete(memory: Memory, caller: Caller, entry_id: str) -> Outcome:
+    entry = _reach(memory, caller, entry_id).entry
+    if entry.layer is not Layer.EPHEMERAL:
+        return trash.delete(memory, caller.actor, [entry_id])
+    memory.ephemera.drop([entry_id])
+    return Outcome(entry, Change())
+
+
+def connect(
+    memory: Memory, caller: Caller, source: str, target: str, kind: str, weight: float
+) -> Outcome:
+    links.check_link_type(kind)
+    links.check_two_ends(source, target)
+    entry, other = _reach(memory, caller, source).entry, _reach(memory, caller, target)
+    links.check_lasts(entry, other.entry)
+    if entry.layer is not Layer.EPHEMERAL:
+        return links.add_link(memory, caller.actor, source, target, kind, weight)
+    live({other.entry.id: other}, target)
+    return _hold(memory, caller, links.with_link(entry, Link(other.entry.id, kind, weight)))
+
+
+def vote(memory: Memory, caller: Caller, entry_id: str, confidence: float) -> Outcome:
+    if _reach(memory, caller, entry_id).entry.lifetime:
+        raise Refusal("The team never sees a note, so there is nothing to vote on.")
+    return voting.vote_on(memory, caller.actor, entry_id, confidence)
+
+
+def _reach(memory: Memory, caller: Caller, entry_id: str) -> Record:
+    """What the caller may not see is refused in the same words as what does not exist."""
+    now, stored = memory.clock(), memory.store.read().records.items()
+    records = {i: r for i, r in stored if may_see(caller.conversation, r.entry, now)}
+    held = memory.ephemeral_notes(caller.conversation)
+    return look_up(records | {i: served.record for i, served in held.items()}, entry_id)
+
+
+def _hold(memory: Memory, caller: Caller, entry: Entry, *, dry_run: bool = False) -> Outcome:
+    check_may_write(read_config(memory.store.layout().config), caller.actor)
+    check_entry(entry)
+    limit = round(read_user_settings(memory.user_settings).ephemeral_mb * _MB)
+    evicted = 0 if dry_run else memory.ephemera.put(entry, caller.actor, limit)
+    gone = f"To make room, the least recently used went: {count(evicted, 'ephemeral note')}."
+    return Outcome(entry, Change(), (gone,) if evicted else ())
