@@ -48,6 +48,7 @@ def _inheriting(
         importance=max(side.importance for side in sides),
         tags=tuple(dict.fromkeys(tag for side in sides for tag in side.tags)),
         sources=tuple(sources.values()),
+        attachments=tuple(dict.fromkeys(one for side in sides for one in side.attachments)),
         links=_redirected(survivor.id, (link for side in sides for link in side.links), heirs),
         phrasings=tuple(dict.fromkeys(said)) if keep_phrasings else (),
         frontmatter={k: v for side in reversed(sides) for k, v in side.frontmatter.items()},

@@ -18,7 +18,9 @@ from memviz.actions.attachments import (
     read_file,
     save_attachment,
 )
+from memviz.actions.conflicts import consolidate, duplicate_groups
 from memviz.actions.exporting import plan_export, write_export
+from memviz.actions.links import add_link
 from memviz.actions.portable import import_portable
 from memviz.actions.purge import purge_entries
 from memviz.actions.rollback import roll_back
@@ -254,6 +256,7 @@ def test_a_shared_entry_gets_the_bytes_of_a_shared_one_only(repo, topic, passes)
 @pytest.mark.parametrize("personal", [False, True])
 def test_they_travel_in_a_portable_export(repo, tmp_path, personal):
     shared, own = repo.store("Ledger", "It closes daily."), with_picture(repo, "user")
+    add_link(repo.memory, repo.memory.person(), shared, own, "uses")
     attach(repo.memory, shared, [NOTES])
     path = tmp_path / "memory.json"
     write_export(plan_export(repo.memory, repo.view(), Format.PORTABLE, path, personal=personal))
@@ -265,3 +268,11 @@ def test_they_travel_in_a_portable_export(repo, tmp_path, personal):
     if personal:
         assert files(other, own) == [PICTURE]
         assert not [path for path in holders(other, STORED) if path.startswith(".memory/history")]
+
+
+def test_merged_duplicates_keep_every_attachment(repo):
+    with_picture(repo)
+    attach(repo.memory, repo.store("Refund time", "Refunds take three days."), [NOTES])
+    consolidate(repo.memory, duplicate_groups(repo.view()))
+    (heir,) = repo.view().entries
+    assert set(files(repo, heir)) == {PICTURE, NOTES}

@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from memviz.disk import decode, read_plain
 from memviz.exchange.exporting.rows import doubts
 from memviz.exchange.note import Skipped
+from memviz.model.attached import attached_digest
 from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
 from memviz.model.history import History
@@ -75,7 +76,7 @@ def shareable(
     """
     kept = []
     instead: dict[RevisionId, set[RevisionId]] = {}
-    for revision in history.revisions:
+    for revision in (r for r in history.revisions if r.kind != Kind.ATTACHMENT):
         entry = revision.entry
         bridges = {other for parent in revision.parents for other in instead.get(parent, ())}
         about = entry or history.state(revision.parents).entry
@@ -89,7 +90,9 @@ def shareable(
             restores = {other for one in revision.restores for other in instead.get(one, ())}
             kept.append(_stand_in(revision, bridges, restores, private or set(), key()))
             instead[revision.id] = {kept[-1].id}
-    return kept
+    listed = {one.digest for r in kept if r.entry for one in r.entry.attachments}
+    carriers = {attached_digest(r): r for r in history.revisions}
+    return kept + [r for digest, r in carriers.items() if digest in listed and not secret_in(r)]
 
 
 def _stand_in(
