@@ -152,7 +152,10 @@ def _plan(history: History, record: Record, theirs: Set[RevisionId]) -> _Plan:
     versions = _versions(history, record, replayed, theirs)
     revisions = [*history.revisions, *_rehearsed(history, versions)]
     after = derive_record(History(revisions)) or record
-    effects = _effects(record, after)
+    # Reading the same file as we did, at another time, is no change.
+    only_read = all(r.action in (Action.IMPORT, Action.SYNC) for r in revisions if r.id in theirs)
+    dated = replace(after, entry=replace(after.entry, checked=record.entry.checked))
+    effects = _effects(record, dated if only_read else after)
     if not effects:
         versions, revisions, after = [], history.revisions, record
     verdicts = _verdicts(revisions, after, theirs)

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from memviz.actions.importing import import_paths
+from memviz.actions.rollback import plan_rollback
 from memviz.actions.sync import SyncOptions, run_sync
 from tests.records import POLICY, pointers, policy
 from tests.team import Hub, sync
@@ -63,3 +64,14 @@ def test_after_pulling_a_real_revert_is_followed(pair):
         "Postgres",
         "noon",
     ]
+
+
+def test_importing_the_same_file_is_nothing_to_roll_back(repo):
+    repo.commit({"CLAUDE.md": VANS + TAPE})
+    north, south = Hub(repo).team("north", "south")
+    south.skew = timedelta(hours=1)
+    read_files(north), read_files(south)
+    sync(north, south, north)
+    since = north.memory.clock() - timedelta(days=1)
+    assert plan_rollback(north.memory, south.key, since).steps == ()
+    assert plan_rollback(south.memory, north.key, since).steps == ()
