@@ -31,6 +31,7 @@ def serve(invocation: Invocation, port: int | None) -> None:
     stopping = threading.Event()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: stopping.set())
+    from memviz.actions.daily import running_daily
     from memviz.actions.team_modes import keep_team_synced
     from memviz.server.http import HttpServer
 
@@ -52,10 +53,11 @@ def serve(invocation: Invocation, port: int | None) -> None:
         report = {"url": server.url, "token": secret, "warning": server.trouble}
         line = f"Serving on {server.url}" + (f" with the bearer token {secret}" if secret else "")
         invocation.finish(Result(report, [line]))
-        # Windows delivers no signal to a wait without end.
-        while not stopping.wait(0.5):
-            if not server.running:
-                raise Refusal("The server stopped by itself. The cause is above.")
+        with running_daily(invocation.memory):
+            # Windows delivers no signal to a wait without end.
+            while not stopping.wait(0.5):
+                if not server.running:
+                    raise Refusal("The server stopped by itself. The cause is above.")
     finally:
         stopping.set()
         server.stop()

@@ -59,9 +59,11 @@ def demo(invocation: Invocation, folder: Path | None, **options: Any) -> Result 
 @click.pass_obj
 def mcp(invocation: Invocation) -> None:
     """Serve the memory to an agent over standard input and output."""
+    from memviz.actions.daily import running_daily
     from memviz.server.app import build_server
 
-    build_server(invocation.memory).run("stdio")
+    with running_daily(invocation.memory):
+        build_server(invocation.memory).run("stdio")
 
 
 def _check_display(screenshot: Path | None) -> None:

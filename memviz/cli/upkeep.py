@@ -1,11 +1,15 @@
 """Commands that set up, check and repair the store."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import chain
+from pathlib import Path
 
 import click
 
 from memviz.actions import reports, upkeep
+from memviz.actions.restoring import describe_recovery, restore_backup
+from memviz.cli.backup import backup
 from memviz.cli.config import config
 from memviz.cli.frame import Invocation, Result, command, describe_problem, plain, warn
 from memviz.cli.team_text import invitation_lines
@@ -47,11 +51,20 @@ def doctor(invocation: Invocation) -> Result:
 @command("recover")
 @click.option("--trash", is_flag=True, help="Move entries whose files vanished to the trash.")
 @click.option("--forget", is_flag=True, help="Stop offering history that went missing.")
-def recover(invocation: Invocation, trash: bool, forget: bool) -> Result:
-    """Bring back lost history, and rewrite damaged or vanished files."""
+@click.option(
+    "--from",
+    "archive",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Add what this backup holds and the memory lacks.",
+)
+def recover(invocation: Invocation, trash: bool, forget: bool, archive: Path | None) -> Result:
+    """Bring back lost history, from a backup if need be, and rewrite damaged or vanished files."""
     memory = invocation.memory
     if trash and forget:
         raise Refusal("--trash and --forget answer different questions. Give one at a time.")
+    if archive and (trash or forget):
+        raise Refusal("--from brings history back, so it takes neither --trash nor --forget.")
     if trash:
         ids = list(upkeep.trash_vanished(memory).after)
         return Result({"deleted": ids}, [f"Moved {count_entries(len(ids))} to the trash."])
@@ -60,13 +73,19 @@ def recover(invocation: Invocation, trash: bool, forget: bool) -> Result:
         line = f"The old history was set aside in {folder}." if folder else "Nothing was missing."
         return Result({"setAside": folder and str(folder)}, [line])
 
-    done = upkeep.recover(memory)
+    done = (
+        restore_backup(memory, invocation.folder / archive) if archive else upkeep.recover(memory)
+    )
     entries = len(invocation.view().entries)
     kept = [memory.checkout.relative(path) for path in done.kept]
 
     def lines() -> Iterator[str]:
+        yield from map(plain, describe_recovery(done))
         if not (done.packs or done.files or kept):
-            yield "There is nothing to recover."
+            if done.restored:
+                yield f"The memory has {count_entries(entries)}."
+            else:
+                yield "Nothing was recovered." if done.notes else "There is nothing to recover."
             return
         yield from (plain(f"Kept the damaged file as {path}") for path in kept)
         yield (
@@ -75,7 +94,8 @@ def recover(invocation: Invocation, trash: bool, forget: bool) -> Result:
         )
 
     report = {"packs": done.packs, "files": done.files, "kept": kept, "totalEntries": entries}
-    return Result(report, lines())
+    restored = [{**asdict(one), "backup": str(one.backup)} for one in done.restored]
+    return Result({**report, "restored": restored, "notes": list(done.notes)}, lines())
 
 
 @command("purge")
@@ -99,10 +119,10 @@ def purge(invocation: Invocation, names: tuple[str, ...], yes: bool) -> Result:
     return Result(
         {"purged": list(done.entries), "remains": list(done.remains)},
         [
-            f"Purged {count_entries(len(done.entries))}. Backups, git commits and what agents "
-            "have already read are out of reach."
+            f"Purged {count_entries(len(done.entries))}. Copies kept elsewhere, git commits and "
+            "what agents have already read are out of reach."
         ],
     )
 
 
-COMMANDS = init, config, doctor, recover, purge
+COMMANDS = init, config, doctor, backup, recover, purge

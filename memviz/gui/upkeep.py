@@ -6,9 +6,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from memviz.actions import upkeep
+from memviz.actions.backing_up import back_up
 from memviz.actions.memory import Memory
 from memviz.actions.reports import freshness_counts
+from memviz.actions.restoring import describe_recovery
 from memviz.gui.commands import Commands
+from memviz.gui.dialogs.backups import BackupsDialog
 from memviz.gui.dialogs.problems import ProblemsDialog
 from memviz.gui.dialogs.settings import open_settings
 from memviz.gui.edits import Deed
@@ -40,6 +43,8 @@ class Upkeep(QObject):
         )
         self.check = make_action(self, "Check the &Store…", self._check)
         self.recover = make_action(self, "Reco&ver", self._recover, picture="restore")
+        self.back_up = make_action(self, "Back &Up Now", self._back_up)
+        self.backups = make_action(self, "&Backups…", lambda: BackupsDialog(session, window).open())
         self.settings = make_action(
             self, "Se&ttings…", lambda: open_settings(session, window), "Ctrl+,"
         )
@@ -65,8 +70,9 @@ class Upkeep(QObject):
 
     def _enable(self) -> None:
         session = self._session
-        for action in self.validate, self.check, self.settings:
+        for action in self.validate, self.check, self.settings, self.backups:
             action.setEnabled(session.ready)
+        self.back_up.setEnabled(session.ready and session.view.exists)
         self.recover.setEnabled(session.ready and any(p.remedy for p in session.view.problems))
 
     def _validate(self) -> None:
@@ -94,9 +100,13 @@ class Upkeep(QObject):
         def recover(memory: Memory, progress: Progress) -> str:
             done = upkeep.recover(memory, progress)
             kept = " Damaged files were kept beside them, as .damaged." if done.kept else ""
-            return f"Recovered {count(done.packs, 'change')} and {count(done.files, 'file')}.{kept}"
+            counts = f"{count(done.packs, 'change')} and {count(done.files, 'file')}"
+            return " ".join((f"Recovered {counts}.{kept}", *describe_recovery(done)))
 
         self._run("Recover", recover)
+
+    def _back_up(self) -> None:
+        self._run("Back up", lambda memory, progress: str(back_up(memory, None, progress)))
 
     def _run(self, title: str, work: Callable[[Memory, Progress], str]) -> None:
         memory = self._session.memory

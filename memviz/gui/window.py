@@ -14,6 +14,7 @@ from memviz.gui.agents.status import AgentStatus
 from memviz.gui.banners import Banners
 from memviz.gui.commands import Commands
 from memviz.gui.conflicts.inbox import Inbox
+from memviz.gui.daily import Daily
 from memviz.gui.dialogs.drafts import DraftDialog
 from memviz.gui.dialogs.export import export_action
 from memviz.gui.endpoint import Endpoint
@@ -48,13 +49,14 @@ _HOUR_MS = 3_600_000
 
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences, *, serve: bool, syncs: bool = True) -> None:
-        """Without `syncs`, it syncs and reaches remotes only on request."""
+        """Without `syncs`, it syncs, backs up and reaches remotes only on request."""
         super().__init__()
         self._preferences = preferences
         self._closing = False
         self.session = session = Session(self)
         self.commands = commands = Commands(session, self)
         self.upkeep = Upkeep(session, commands, self)
+        self.daily = Daily(session, self, unasked=syncs)
         self.sync = sync = Sync(session, commands, self, unasked=syncs)
         self.team = Teamwork(session, commands, sync, self)
         self.importing = importing = Importing(session, commands.edits, self)
@@ -128,6 +130,7 @@ class Window(QMainWindow):
         if self.side.isVisible():
             self._preferences.save("panes", self._splitter.saveState())
         self.endpoint.close()
+        self.daily.close()
         self.sync.close()
         self.importing.close()
         self.layouts.close()
@@ -214,6 +217,8 @@ class Window(QMainWindow):
         commands.edits.performed.connect(self.status.say_undoable)
         commands.edits.reverted.connect(self.status.say)
         self.upkeep.told.connect(self.status.say)
+        self.daily.told.connect(self.status.say)
+        self.daily.jobs.failed.connect(self.banners.report)
         self.sync.told.connect(self.status.say)
         self.importing.told.connect(self.status.say)
         self.importing.jobs.failed.connect(self.banners.report)

@@ -1,7 +1,7 @@
 """Adding to a store what a backup holds and it lacks. Nothing is rolled back or overwritten."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
 from memviz.model.history import History
 from memviz.model.limits import MAX_ENTRIES
-from memviz.model.progress import Progress, silent, tracked
+from memviz.model.progress import Progress, tracked
 from memviz.model.purge import is_purged
 from memviz.model.revision import Kind, Revision
 from memviz.store.archive import Archive
@@ -19,7 +19,7 @@ from memviz.store.config import NEW_CONFIG, read_config
 from memviz.store.erasing import parse_lines
 from memviz.store.layout import HISTORY
 from memviz.store.mirror import never_committed
-from memviz.store.pack_writing import write_packs
+from memviz.store.pack_writing import as_packs, write_packs
 from memviz.store.packs import pack_path, parse_pack
 from memviz.store.visit import Visit
 
@@ -79,12 +79,22 @@ def restore(
         raise Refusal(f"Restoring {path} would pass the limit of {MAX_ENTRIES:,} entries.")
 
     settings = _restore_settings(visit, archive.config)
-    # Whole packs keep their names, so git and the mirror know them again. Purges come first.
-    for name, revisions in tracked(sources.items(), "Restoring history", progress):
+    committed = read_config(visit.layout.config).committed
+    together: dict[bool, dict[str, Revision]] = {True: {}, False: {}}
+    whole = []
+    for name, revisions in sources.items():
         kept = [r for r in revisions if wanted(r)]
-        if any(r.id not in have for r in kept):
-            _write(visit, kept, personal=name.startswith(HISTORY[True]))
-    visit.catch_up(silent)
+        # Whatever the archive says, a personal entry's words stay out of the shared history.
+        personal = name.startswith(HISTORY[True]) or any(r.entry and r.entry.personal for r in kept)
+        if personal or not committed:
+            together[personal] |= {r.id: r for r in kept if r.id not in have}
+        elif any(r.id not in have for r in kept):
+            whole.append(kept)
+    write_packs(visit.layout, as_packs({key: list(together[key].values()) for key in together}))
+    # Those of a committed store keep their names, by which git knows them.
+    for pack in tracked(whole, "Restoring history", progress):
+        write_packs(visit.layout, {pack_path(pack, personal=False): pack})
+    visit.catch_up(progress)
     return Restored(
         backup=path,
         revisions=len(added),
@@ -94,16 +104,6 @@ def restore(
         rejected=rejected,
         settings=settings,
     )
-
-
-def _write(visit: Visit, revisions: list[Revision], *, personal: bool) -> None:
-    """Whatever the archive says, a personal entry's words stay out of the shared history."""
-    places: Mapping[bool, list[Revision]] = {True: [], False: []}
-    for revision in revisions:
-        places[personal or bool(revision.entry and revision.entry.personal)].append(revision)
-    for place, pack in places.items():
-        if pack:
-            write_packs(visit.layout, {pack_path(pack, personal=place): pack})
 
 
 def _purged(visit: Visit, offered: Iterable[Revision], accepted: Set[str]) -> Set[EntryId]:

@@ -162,6 +162,16 @@ def test_another_branch_of_a_committed_store_is_not_lost_history(repo, entry):
     assert (done.restored, done.notes, repo.content(entry)) == ((), (), "Amounts are cents.")
 
 
+def test_a_committed_store_is_restored_as_git_knows_it(repo, entry):
+    repo.store("Other", "Text.")
+    init_store(repo.memory, committed=True)
+    repo.commit()
+    path = back_up(repo.memory).backup.path
+    lose_store(repo)
+    restore_backup(repo.memory, path)
+    assert repo.git("status", "--porcelain") == ""
+
+
 def test_another_repository_in_the_same_folder_gets_nothing_unasked(repo, entry, tmp_path):
     back_up(repo.memory)
     repo.root.rename(tmp_path / "moved")
