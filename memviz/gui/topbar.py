@@ -17,7 +17,7 @@ SEARCH_KEY = "Ctrl+K"
 
 _SYNTAX = (
     'A task in plain words, or a filter:\nwords  a|b  -word  "a phrase"\n'
-    "topic:  tag:  source:  trust:user  is:stale  since:7d"
+    "topic:  tag:  source:  trust:user  is:stale  since:7d  until:1d  link:ID"
 )
 
 
