@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from memviz.actions.guard import grant_for, restricted
 from memviz.actions.hook import HookNotes
 from memviz.actions.memory import Memory, View
 from memviz.actions.serving import briefing_reply
-from memviz.actions.usage import note_read
+from memviz.actions.usage import note_read, note_refusal
 from memviz.freshness.paths import fixed_part, selects
 from memviz.git.checkout import Checkout
+from memviz.model.access import Denial, Level
 from memviz.model.lifetimes import Caller
 from memviz.model.revision import Actor, ActorKind
 from memviz.model.text import shorten
@@ -28,12 +30,18 @@ _LONGEST_NOTE = 200
 
 def briefing(checkout: Checkout, *, new_session: bool) -> str:
     memory = Memory(checkout.root)
-    if new_session and read_config(memory.store.layout().config).sync.auto:
+    try:
+        grant = grant_for(memory, _CALLER.actor)
+    except Denial as denial:
+        note_refusal(memory, AGENT, "hook:SessionStart", denial.reason, ())
+        raise
+    may_sync = grant.strictest.level is Level.WRITE
+    if new_session and may_sync and read_config(memory.store.layout().config).sync.auto:
         # Slow to import, and Claude Code waits for every hook.
         from memviz.actions.sync_triggers import on_agent_start
 
         on_agent_start(memory, hook=True)
-    reply = briefing_reply(memory.view_for(_CALLER), BRIEFING_TOKENS)
+    reply = briefing_reply(restricted(memory.view_for(_CALLER), grant), BRIEFING_TOKENS)
     if not reply.told:
         return ""
     note_read(memory, AGENT, "hook:SessionStart", reply.told)
@@ -42,8 +50,10 @@ def briefing(checkout: Checkout, *, new_session: bool) -> str:
 
 def gotchas(checkout: Checkout, path: str, notes: HookNotes) -> str:
     memory = Memory(checkout.root)
-    cited = list(_cited(memory.view_for(_CALLER)))
-    notes.note_places(fixed_part(source) for _, source in cited)
+    view = memory.view_for(_CALLER)
+    # Of every topic, since the places are not worked out again when a rule changes.
+    notes.note_places(fixed_part(source) for _, source in _cited(view))
+    cited = _cited(restricted(view, grant_for(memory, _CALLER.actor)))
     found = {
         served.id: served
         for served, source in cited

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memviz.actions.memory import Memory, live, live_or_proposed
+from memviz.actions.memory import Memory, live, live_or_proposed, look_up
 from memviz.actions.writer import Outcome, Writer, write
 from memviz.model.entry import DEFAULT_WEIGHT, LINK_TYPES, Entry, Layer, Link
 from memviz.model.errors import Refusal
@@ -24,7 +24,8 @@ def add_link(
 
     def fill(writer: Writer) -> Entry:
         # An agent links what it has just stored, without waiting for that to be accepted.
-        find = live_or_proposed if writer.only_proposes(None, Action.LINK) else live
+        start = look_up(writer.batch.records, source)
+        find = live_or_proposed if writer.only_proposes(start, Action.LINK) else live
         entry, other = (find(writer.batch.records, end).entry for end in (source, target))
         check_lasts(entry, other)
         linked = with_link(entry, Link(other.id, kind, weight))

@@ -1,13 +1,15 @@
 """Writing within the limits that the settings put on agents, and on the memory's size."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 from memviz.actions.budget import find_room
+from memviz.actions.guard import check_may_change, grant_for
 from memviz.actions.memory import Memory
+from memviz.model.access import Grant, Level
 from memviz.model.checkpoint import is_checkpoint
 from memviz.model.conflict import Choice, VersionConflict, proposal_for, says_the_same, verdict_on
-from memviz.model.entry import Entry, Trust
+from memviz.model.entry import Entry, EntryId, Trust
 from memviz.model.errors import Refusal
 from memviz.model.kinds import is_core
 from memviz.model.lifetimes import conversation_of
@@ -30,20 +32,22 @@ class Outcome:
 class Writer:
     """Puts an entry in a batch, or only proposes it where the batch's author may do no more."""
 
-    def __init__(self, batch: Batch, config: Config) -> None:
+    def __init__(self, batch: Batch, config: Config, grant: Grant) -> None:
         check_may_write(config, batch.actor)
         self.batch = batch
         self.warnings: list[str] = []
         self.proposal: VersionConflict | None = None
-        self._config = config
+        self._config, self._grant = config, grant
 
     def only_proposes(
         self, record: Record | None, action: Action, new: Entry | None = None
     ) -> bool:
-        return only_proposes(self._config, self.batch.actor, record, action, new)
+        return only_proposes(self._config, self.batch.actor, record, action, new, self._grant)
 
     def put(self, entry: Entry, action: Action, parents: Heads | None = None) -> None:
         record = self.batch.records.get(entry.id)
+        for version in _versions(record, entry):
+            check_may_change(self._grant, version.topic)
         if not self.only_proposes(record, action, entry):
             self.batch.put(entry, action, parents=parents)
         elif record and not record.unaccepted and says_the_same(entry, record.entry):
@@ -53,6 +57,7 @@ class Writer:
 
     def delete(self, record: Record) -> None:
         batch = self.batch
+        check_may_change(self._grant, record.entry.topic)
         if not self.only_proposes(record, Action.DELETE):
             batch.delete(record, Action.DELETE)
             return
@@ -87,14 +92,16 @@ def write(
     memory: Memory, actor: Actor, fill: Callable[[Writer], Entry], *, create: bool = False
 ) -> Outcome:
     """Write what `fill` puts, with whatever must leave to make room. It returns its subject."""
+    grant = grant_for(memory, actor)
 
     def commit(visit: Visit) -> Outcome:
         batch = visit.begin(actor)
-        writer = Writer(batch, visit.config)
+        writer = Writer(batch, visit.config, grant)
         entry = fill(writer)
         revisions = sorted((*batch.revisions[True], *batch.revisions[False]), key=lambda r: r.order)
         written = {r.entry_id: r.entry for r in revisions if r.can_be_head}
-        room = find_room(memory, visit.config, batch.records, visit.index.accessed(), written)
+        records = sparing(batch.records, grant)
+        room = find_room(memory, visit.config, records, visit.index.accessed(), written)
         for record in room.leaving:
             batch.delete(record, Action.EVICT)
         change = visit.commit(batch)
@@ -102,6 +109,16 @@ def write(
         return Outcome(after.entry, change, (*writer.warnings, *room.warnings()), writer.proposal)
 
     return memory.store.visit(commit, create=create)
+
+
+def sparing(records: Mapping[EntryId, Record], grant: Grant) -> Mapping[EntryId, Record]:
+    """For `find_room`, so that an agent's write pushes out nothing that it could not delete."""
+    if grant.strictest.level is Level.WRITE:
+        return records
+    return {
+        i: r if grant.level(r.entry.topic) is Level.WRITE else replace(r, agents_alone=False)
+        for i, r in records.items()
+    }
 
 
 def check_may_write(config: Config, actor: Actor) -> None:
@@ -125,15 +142,23 @@ def check_may_import(memory: Memory, deed: str) -> None:
 
 
 def only_proposes(
-    config: Config, actor: Actor, record: Record | None, action: Action, new: Entry | None = None
+    config: Config,
+    actor: Actor,
+    record: Record | None,
+    action: Action,
+    new: Entry | None = None,
+    grant: Grant | None = None,
 ) -> bool:
     if actor.kind == ActorKind.HUMAN:
         return False
     if actor.kind == ActorKind.AGENT:
-        versions = [entry for entry in (record and record.entry, new) if entry]
+        versions = _versions(record, new)
+        limited = config.agents is AgentMode.PROPOSE or (
+            grant and any(grant.level(entry.topic) is not Level.WRITE for entry in versions)
+        )
         # A conversation's notes mislead no other, and are gone unless a person keeps them.
         own_note = any(map(conversation_of, versions))
-        if any(map(is_core, versions)) or (config.agents is AgentMode.PROPOSE and not own_note):
+        if any(map(is_core, versions)) or (limited and not own_note):
             return True
     # A link leaves a person's words as they are.
     if not record or action is Action.LINK:
@@ -141,6 +166,10 @@ def only_proposes(
     # A checkpoint that a person merely agreed with must still give way to the next.
     passing = is_checkpoint(record.entry) and record.entry.trust is not Trust.USER
     return (record.protected and not passing) or bool(record.entry.pointer)
+
+
+def _versions(record: Record | None, new: Entry | None) -> list[Entry]:
+    return [entry for entry in (record and record.entry, new) if entry]
 
 
 def _notice(record: Record | None, *, waits: bool) -> str:

@@ -11,6 +11,7 @@ from memviz.actions.connect_clients import CLAUDE_CODE, CLIENTS
 from memviz.actions.connect_file import SettingsFile
 from memviz.actions.endpoint import endpoint_token
 from memviz.actions.sync_triggers import keep_synced
+from memviz.cli.access import access
 from memviz.cli.frame import Invocation, Result, bold, command, dim, plain, warn
 from memviz.cli.hook import hook
 from memviz.cli.team_text import TeamLog
@@ -68,7 +69,7 @@ def serve(invocation: Invocation, port: int | None) -> None:
 @command("token")
 @click.option("--rotate", is_flag=True, help="Replace it. The old one stops working at once.")
 def token(invocation: Invocation, rotate: bool) -> Result:
-    """Print the bearer token of this repository's HTTP endpoint."""
+    """Print the shared bearer token of this repository's HTTP endpoint."""
     secret = endpoint_token(invocation.memory.root, rotate=rotate)
     return Result({"token": secret, "rotated": rotate}, [secret])
 
@@ -134,4 +135,4 @@ def _diff(file: SettingsFile) -> Iterator[str]:
         yield from (f"{line.sign} {line.text}" for line in hunk.lines)
 
 
-COMMANDS = connect, serve, token, hook
+COMMANDS = connect, serve, token, access, hook

@@ -22,14 +22,16 @@ from pydantic import AnyUrl, ValidationError
 
 from memviz import __version__
 from memviz.actions import paging
+from memviz.actions.access import UNKNOWN_CLIENT
 from memviz.actions.memory import Memory
 from memviz.actions.reports import Report
 from memviz.actions.usage import note_refusal
 from memviz.disk import legible
+from memviz.model.access import Denial
 from memviz.model.errors import Refusal
 from memviz.recall.tokens import within_tokens
 from memviz.server import arguments as checks
-from memviz.server.callers import agent_of
+from memviz.server.callers import Call, FalseName, admit, agent_of
 from memviz.server.tools import Tools
 
 INSTRUCTIONS = (
@@ -90,15 +92,16 @@ class Server(MCPServer[Any]):
         if name not in known:
             raise ToolError(f"There is no such tool. Use one of: {', '.join(known)}.")
         try:
+            await run_sync(admit, self._memory, context)
             await run_sync(checks.screen, arguments, known[name])
             result = await super().call_tool(name, arguments, context)
             return _warned(result, checks.ignored(arguments, known[name]))
         except Refusal as refusal:
-            message = str(refusal)
+            message, denial = str(refusal), _denial_behind(refusal)
         except UnexpectedToolError:
             raise
         except ToolError as error:
-            cause = error.__cause__
+            cause, denial = error.__cause__, _denial_behind(error)
             message = checks.explain(cause) if isinstance(cause, ValidationError) else str(cause)
         message = within_tokens(legible(message), _REFUSAL_TOKENS)
         named = [arguments.get(key) for key in ("id", "from", "to")]
@@ -106,7 +109,7 @@ class Server(MCPServer[Any]):
         if self._tools.withholds(context, arguments):
             # Anything may have been given for an id.
             logged, named = _WITHHELD, [n for n in named if _PLAIN_ID.fullmatch(str(n))]
-        await run_sync(note_refusal, self._memory, agent_of(context).name, name, logged, named)
+        await self._note_refusal(context, name, denial or logged, named)
         raise ToolError(message)
 
     async def list_resources(self) -> list[Resource]:
@@ -119,11 +122,27 @@ class Server(MCPServer[Any]):
         if str(uri) != BRIEFING.uri or context is None:
             return await super().read_resource(uri, context)
         try:
+            await run_sync(admit, self._memory, context)
             report = await run_sync(partial(self._tools.memory_briefing, context))
         except Refusal as refusal:
+            reason = _denial_behind(refusal) or str(refusal)
+            await self._note_refusal(context, "memory_briefing", reason, ())
             raise ResourceError(legible(str(refusal))) from refusal
         text = legible(report["briefing"] or report["suggestion"])
         return [ReadResourceContents(text, BRIEFING.mime_type)]
+
+    async def _note_refusal(
+        self, call: Call | None, tool: str, why: Denial | str, named: Iterable[object]
+    ) -> None:
+        agent = UNKNOWN_CLIENT if isinstance(why, FalseName) else agent_of(call).name
+        reason = why.reason if isinstance(why, Denial) else why
+        await run_sync(note_refusal, self._memory, agent, tool, reason, named)
+
+
+def _denial_behind(error: BaseException | None) -> Denial | None:
+    if error is None or isinstance(error, Denial):
+        return error
+    return _denial_behind(error.__cause__)
 
 
 def _replying(tool: Callable[..., Report], tools: Tools) -> Callable[..., CallToolResult]:

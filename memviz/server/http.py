@@ -14,11 +14,15 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from memviz.actions.access import UNKNOWN_CLIENT
 from memviz.actions.endpoint import HOST, listen, take_if_free
+from memviz.actions.guard import permissions_for_agents
 from memviz.actions.memory import Memory
 from memviz.actions.usage import note_call
+from memviz.model.access import Denial
 from memviz.model.errors import Refusal
 from memviz.server.app import build_server
+from memviz.server.callers import TOKEN_HOLDER
 from memviz.store.access_log import Effect
 from memviz.store.endpoint import EndpointSettings
 
@@ -30,7 +34,7 @@ _TICKS_BETWEEN_TRIES = 5
 _QUIET_SECONDS = 300
 """Between two refusals of one kind in the access log, however often clients retry."""
 _NO_TOKEN = "It sent no bearer token."
-_WRONG_TOKEN = "Its token is wrong, or has been rotated. Give it the current one."
+_WRONG_TOKEN = "Its token is wrong, rotated or revoked. Give it the current one."
 
 
 class HttpServer:
@@ -87,7 +91,7 @@ class HttpServer:
 
 
 class _Gate:
-    """Turns away foreign pages, and whoever lacks the token.
+    """Turns away foreign pages, and whoever has neither the shared token nor one of its own.
 
     The SDK's own check of tokens cannot be had without OAuth.
     """
@@ -110,6 +114,13 @@ class _Gate:
         token = token.strip() if scheme.lower() == "bearer" else ""
         if token and self._settings.admits(token.encode()):
             return None
+        try:
+            holder = token and permissions_for_agents(self._memory).holder_of(token)
+        except Denial as denial:
+            return PlainTextResponse(str(denial), 503, background=self._note(denial.reason))
+        if holder:
+            request.scope[TOKEN_HOLDER] = holder
+            return None
         return PlainTextResponse(
             "The bearer token is missing or wrong. In the repository, memviz token prints it.",
             401,
@@ -124,7 +135,7 @@ class _Gate:
             return None
         self._quiet_until[reason] = now + _QUIET_SECONDS
         return BackgroundTask(
-            note_call, self._memory, "HTTP client", "endpoint", Effect.REFUSED, detail=reason
+            note_call, self._memory, UNKNOWN_CLIENT, "endpoint", Effect.REFUSED, detail=reason
         )
 
 

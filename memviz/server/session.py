@@ -4,6 +4,7 @@ from typing import Literal
 
 from memviz.actions import working_context
 from memviz.actions.conversations import end_conversation
+from memviz.actions.guard import check_may_end, grant_for
 from memviz.actions.memory import Memory
 from memviz.actions.reports import Report
 from memviz.actions.usage import note_call, note_read
@@ -31,15 +32,16 @@ def end_scope(memory: Memory, caller: Caller, scope: str) -> Report:
 
 
 def end(memory: Memory, caller: Caller) -> Report:
-    view = memory.view_for(caller)
+    view, grant = memory.view_for(caller), grant_for(memory, caller.actor)
     notes = working_context.own_notes(view, caller)
     stored = [note.id for note in notes if note.entry.layer is Layer.CONTEXTUAL]
     if stored:
+        check_may_end(memory, caller)
         check_may_write(view.config, caller.actor)
         end_conversation(memory, caller.actor, caller.conversation)
     else:
         memory.ephemera.end(caller.conversation)
-    offered = (served for served in memory.view().trash.values() if served.offered)
+    offered = (s for s in memory.view().trash.values() if s.offered and grant.sees(s.entry.topic))
     note_call(memory, caller.actor.name, TOOL, Effect.WRITE, stored, "Ended the conversation")
     return {
         "ended": len(notes),

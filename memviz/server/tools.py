@@ -9,6 +9,7 @@ from pydantic import Field
 from memviz.actions import agent_writes, reports, serving, working_context
 from memviz.actions.checkpoint import save_checkpoint
 from memviz.actions.details import percent
+from memviz.actions.guard import Guarded, check_writes_everywhere, writes_everywhere
 from memviz.actions.memory import Memory
 from memviz.actions.reports import Detail, Report
 from memviz.actions.sync_reports import whole_sync_report
@@ -35,7 +36,7 @@ class Tools:
     """The docstrings here are what an agent reads, and every word of them costs it tokens."""
 
     def __init__(self, memory: Memory) -> None:
-        self._memory = memory
+        self._memory = Guarded(memory)
         self._callers = Callers()
         self.reading: tuple[Any, ...] = (
             self.memory_briefing,
@@ -63,7 +64,8 @@ class Tools:
         """Call first in every session: this repository's gotchas, the user's corrections, and
         where work on this branch stopped."""
         caller = self._callers.of(call, conversation)
-        on_agent_start(self._memory)
+        if writes_everywhere(self._memory, caller.actor):
+            on_agent_start(self._memory)
         reply = serving.briefing_reply(self._memory.view_for(caller), max_tokens)
         self._note_read(caller, "memory_briefing", reply)
         return reply.report
@@ -291,6 +293,7 @@ class Tools:
         those records up to date, then exchanges memory with the team, if there is one. An entry
         with a record is authoritative: obey it, unless it begins SUPERSEDED, DEPRECATED or
         REJECTED."""
+        check_writes_everywhere(self._memory, agent_of(call), "sync")
         done, agent = sync_everything_for_agent(self._memory, only), agent_of(call).name
         items = done.knowledge.items[:_MOST_LOGGED] if done.knowledge else ()
         changed = (item.entry for item in items)
@@ -303,6 +306,7 @@ class Tools:
         # Its readers would slow down the start of every server.
         from memviz.actions.importing import bootstrap_for_agent
 
+        check_writes_everywhere(self._memory, agent_of(call), "describe the repository")
         brought, agent = bootstrap_for_agent(self._memory), agent_of(call).name
         entries = brought.entries[:_MOST_LOGGED]
         note_call(self._memory, agent, "memory_bootstrap", Effect.WRITE, entries, brought.line)
