@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from memviz.actions.endpoint import HOST, endpoint_token
 from memviz.actions.memory import Memory
+from memviz.gui.dialogs.access import AccessDialog
 from memviz.gui.dialogs.base import Dialog
 from memviz.gui.dialogs.connect import ConnectDialog
 from memviz.gui.jobs import Job, JobQueue
@@ -47,6 +48,7 @@ class Endpoint(QObject):
 
         self.connect_agent = make_action(self, "&Connect an Agent…", self._connect_agent)
         self.connect_agent.setObjectName("connect_agent")
+        self.access = make_action(self, "Acc&ess…", lambda: AccessDialog(session, window).open())
         self.copy_address = make_action(self, "Copy &Address", self._copy_address)
         self.copy_token = make_action(self, "Copy &Token", lambda: self._copy_token(rotate=False))
         self.rotate_token = make_action(self, "&Rotate Token…", self._ask_to_rotate)
@@ -54,6 +56,7 @@ class Endpoint(QObject):
         self.keep_port = make_action(self, "&Keep This Port", self._keep_port)
         self.menu_items: list[QAction | None] = [
             self.connect_agent,
+            self.access,
             None,
             self.copy_address,
             self.copy_token,
@@ -117,7 +120,7 @@ class Endpoint(QObject):
         self.url = server.url if server else None
         self.address = f"{HOST}:{server.port}" if server else None
         self.trouble = server.trouble if server else failure
-        for action in self.connect_agent, self.copy_token, self.rotate_token:
+        for action in self.connect_agent, self.access, self.copy_token, self.rotate_token:
             action.setEnabled(bool(self._memory))
         self.copy_address.setEnabled(bool(server))
         self.retry.setVisible(bool(failure))
@@ -152,8 +155,8 @@ class Endpoint(QObject):
     def _ask_to_rotate(self) -> None:
         dialog = Dialog("Rotate the token?", self._window, width=60)
         effect = (
-            "Agents that connect over HTTP are refused until you give them the new token, which "
-            "goes to your clipboard. Agents that start memviz themselves need none."
+            "Agents that use the shared token are refused until you give them the new one, which "
+            "goes to your clipboard. Agents' own tokens stay as they are."
         )
         dialog.arrange(
             label(effect, tone="dim", wrap=True), buttons=dialog.cancel_or("Rotate", dialog.accept)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QColor, QShowEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeView
 
 from memviz.gui.agents.feed import Feed
-from memviz.gui.agents.wording import name_of
+from memviz.gui.agents.wording import detail_of, name_of
 from memviz.gui.marks import mark_icon
 from memviz.gui.parts import box, button, column, heading, label, remove_button, row, tip
 from memviz.gui.row_list import Index
@@ -162,14 +162,18 @@ class Calls(QAbstractTableModel):
             case Column.WHEN:
                 return ago(access.time)
             case Column.DETAIL if access.effect is Effect.READ:
-                return access.detail or ", ".join(self._titles(access))
+                return detail_of(access) or ", ".join(self._titles(access))
             case Column.DETAIL if access.effect is Effect.WRITE:
-                return ": ".join(filter(None, [access.detail, " → ".join(self._titles(access))]))
+                between = " → " if access.tool == "memory_connect" else ", "
+                titles = between.join(self._titles(access))
+                return ": ".join(filter(None, [detail_of(access), titles]))
             case Column.DETAIL:
                 return f"Refused: {access.detail}"
             case Column.ENTRIES if access.doubted:
                 return f"{len(access.doubted):,} of {len(access.entries):,} in doubt"
-        return count_entries(len(access.entries)) if access.effect is Effect.READ else ""
+        own_notes = access.tool == "memory_session" and not access.entries
+        counted = access.effect is Effect.READ and not own_notes
+        return count_entries(len(access.entries)) if counted else ""
 
     def _titles(self, access: Access) -> list[str]:
         """Those in doubt first."""

@@ -6,10 +6,14 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from memviz.actions import serving
+from memviz.actions.access import overview
+from memviz.actions.guard import grant_for, restricted
 from memviz.actions.serving import Reply
 from memviz.gui.jobs import Job
 from memviz.gui.session import Page, Session
+from memviz.model.access import ANY
 from memviz.model.entry import EntryId
+from memviz.model.revision import Actor, ActorKind
 from memviz.recall.filters import is_plain
 
 
@@ -35,14 +39,21 @@ class Preview(QObject):
         self.question: Task | Briefing | None = None
         self.reply: Reply | None = None
         """While a task is being typed, the earlier reply stands until the new one has come."""
+        self.agent = ANY
+        """Whose view it is. `ANY` stands for an agent with no rules of its own."""
+        self.agents: list[str] = []
+        """Those with rules of their own."""
+        self.failure = ""
+        """Why there is no `reply`, as when the access rules are damaged."""
         self._session = session
         self._words = ""
-        self._job: Job[Reply] | None = None
+        self._job: Job[tuple[Reply, list[str]]] | None = None
         self._behind = False
         session.narrowed.connect(self._follow_search)
         session.page_changed.connect(self._follow_search)
         session.opened.connect(self.close)
         session.updated.connect(self._catch_up)
+        session.reloaded.connect(self._catch_up)
         session.lookups.changed.connect(self._continue)
 
     @property
@@ -65,6 +76,10 @@ class Preview(QObject):
             session.turn_to(Page.GRAPH)
         session.narrow(replace(session.narrowing, words=""))
         self._ask(Briefing(tokens))
+
+    def see_as(self, agent: str) -> None:
+        self.agent = agent
+        self._catch_up()
 
     def close(self) -> None:
         self._ask(None)
@@ -93,21 +108,29 @@ class Preview(QObject):
         if not (self._behind and question and session.ready) or self._job in session.lookups.jobs:
             return
         memory, view, self._behind = session.memory, session.view.for_agents(), False
+        agent = self.agent
 
-        def answer() -> Reply:
+        def answer() -> tuple[Reply, list[str]]:
+            agents = [one.name for one in overview(memory).agents if one.rules and one.name != ANY]
+            seen = restricted(view, grant_for(memory, Actor(ActorKind.AGENT, agent)))
             if isinstance(question, Task):
-                return serving.context_reply(memory, view, question.words)
-            return serving.briefing_reply(view, question.tokens)
+                return serving.context_reply(memory, seen, question.words), agents
+            return serving.briefing_reply(seen, question.tokens), agents
 
-        def done(reply: Reply) -> None:
-            if question == self.question:
+        def done(result: tuple[Reply, list[str]]) -> None:
+            if (question, agent) == (self.question, self.agent):
+                reply, self.agents = result
+                self.agent = agent if agent in self.agents else ANY
                 self._show(reply)
 
-        self._job = Job("Asking the memory", lambda _: answer(), done)
+        def failed(reason: str) -> None:
+            self._show(None, reason)
+
+        self._job = Job("Asking the memory", lambda _: answer(), done, failed)
         session.lookups.start(self._job)
 
-    def _show(self, reply: Reply | None) -> None:
-        self.reply, session = reply, self._session
+    def _show(self, reply: Reply | None, failure: str = "") -> None:
+        self.reply, self.failure, session = reply, failure, self._session
         told = reply.told if reply and isinstance(self.question, Task) else ()
         recalled = frozenset(served.id for served in told if self.activation.get(served.id))
         if recalled != session.narrowing.recalled:

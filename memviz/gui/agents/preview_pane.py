@@ -14,6 +14,7 @@ from memviz.gui.parts import box, button, column, font, label, row, tip, title
 from memviz.gui.text_views import TextBlock
 from memviz.gui.theme import theme
 from memviz.gui.widgets import RowButton, Slot
+from memviz.model.access import ANY
 from memviz.model.entry import EntryId
 from memviz.model.text import count, count_entries, shorten
 from memviz.recall.served import Served
@@ -38,9 +39,17 @@ class PreviewPane(QScrollArea):
         for tokens in _BUDGETS:
             self.budget.addItem(f"Within {count(tokens, 'token')}", tokens)
         self.budget.activated.connect(lambda: preview.show_briefing(self.budget.currentData()))
+        self.agent = QComboBox(minimumContentsLength=8)
+        self.agent.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.agent.setAccessibleName("Whose view")
+        self.agent.activated.connect(lambda: preview.see_as(self.agent.currentData()))
         self._briefing, self._entries, self._exact = Slot(), Slot(), Slot()
         head = column(
-            column(self._tool, self._title, spacing=3), self._cost, row(self.budget, None)
+            column(self._tool, self._title, spacing=3),
+            self._cost,
+            row(self.budget, self.agent, None),
         )
         note = label("A preview does not count as use.", tone="dim", wrap=True)
         parts = head, self._briefing, self._entries, self._exact, note, None
@@ -58,8 +67,9 @@ class PreviewPane(QScrollArea):
         self.budget.setVisible(not task)
         if isinstance(question, Briefing):
             self.budget.setCurrentIndex(self.budget.findData(question.tokens))
+        self._offer_agents()
         if not reply:
-            self._cost.setText("Asking the memory…")
+            self._cost.setText(self._preview.failure or "Asking the memory…")
             for slot in self._briefing, self._entries, self._exact:
                 slot.clear()
             return
@@ -68,6 +78,15 @@ class PreviewPane(QScrollArea):
         self._briefing.fill(briefing, lambda: _card(briefing or "", "Briefing"))
         self._entries.fill(reply.told and reply, lambda: self._reasons(reply, meters=task))
         self._exact.fill(text, lambda: _exact(text))
+
+    def _offer_agents(self) -> None:
+        agents = [ANY, *self._preview.agents]
+        if agents != list(map(self.agent.itemData, range(self.agent.count()))):
+            self.agent.clear()
+            for name in agents:
+                self.agent.addItem("As any other agent" if name == ANY else f"As {name}", name)
+        self.agent.setCurrentIndex(self.agent.findData(self._preview.agent))
+        self.agent.setVisible(len(agents) > 1)
 
     def _reasons(self, reply: Reply, *, meters: bool) -> QWidget:
         def reason(served: Served) -> QWidget:

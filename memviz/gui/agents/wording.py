@@ -16,11 +16,23 @@ _TOOLS = {
     "memory_correct": "Correction",
     "memory_connect": "Link",
     "memory_checkpoint": "Checkpoint",
+    "memory_session": "Notes",
     "memory_sync": "Sync",
     "memory_bootstrap": "Bootstrap",
     "endpoint": "Connection",
     "hook:SessionStart": "Briefing",
     "hook:PostToolUse": "Gotchas",
+}
+_NOTE_DEEDS = {
+    "open": "opened a conversation",
+    "get": "read its notes",
+    "expand": "read its notes, with related entries",
+    "compress": "read its notes, shortened",
+    "summarize": "read a summary of its notes",
+    "prune": "pruned its notes",
+    "Added": "kept a note",
+    "Changed": "changed a note",
+    "Ended the conversation": "ended its conversation",
 }
 _EVENTS = {Freshness.BROKEN: "broke", Freshness.EXPIRED: "expired"}
 _MOST_AGENTS = 4
@@ -32,10 +44,20 @@ def name_of(access: Access) -> str:
     return _TOOLS.get(access.tool) or access.tool.removeprefix("memory_").capitalize()
 
 
+def detail_of(access: Access) -> str:
+    if access.tool == "memory_session" and access.effect is not Effect.REFUSED:
+        return deed(access).capitalize()
+    return access.detail
+
+
 def deed(access: Access) -> str:
     """What follows the agent's name in a sentence."""
     if access.effect is Effect.REFUSED:
         return "was refused"
+    if access.detail == "An ephemeral note" and access.effect is Effect.WRITE:
+        return "wrote an ephemeral note"
+    if access.tool == "memory_session" and access.detail in _NOTE_DEEDS:
+        return _NOTE_DEEDS[access.detail]
     if access.effect is Effect.READ:
         return f"read {count_entries(len(access.entries))}" if access.entries else "asked"
     if access.tool in ("memory_sync", "memory_bootstrap"):

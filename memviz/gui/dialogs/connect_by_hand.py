@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from memviz.actions.access import make_token
 from memviz.actions.connect_clients import launch_for
 from memviz.gui.jobs import Job
 from memviz.gui.parts import box, button, column, font, heading, label, row
 from memviz.gui.session import Session
 from memviz.gui.widgets import KeyButton
+from memviz.model.progress import Progress
 
 if TYPE_CHECKING:
     from memviz.gui.endpoint import Endpoint
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
 class ByHand(QWidget):
     def __init__(self, session: Session, endpoint: "Endpoint") -> None:
         super().__init__()
-        self._endpoint = endpoint
+        self._session, self._endpoint = session, endpoint
+        self.agent = QLineEdit(placeholderText="A name for the agent")
+        self.agent.setAccessibleName("The agent's name")
         self._command, self._address = _field("Command"), _field("Address")
         self._trouble = label(tone="error", wrap=True)
         self._retry = KeyButton(endpoint.retry, "Try the usual port again")
@@ -32,14 +36,15 @@ class ByHand(QWidget):
         http = column(
             heading("Or connect it to this window"),
             label(
-                "Over Streamable HTTP, while the window is open. Send the token in the header "
+                "Over Streamable HTTP, while the window is open. Send a token in the header "
                 "“Authorization: Bearer …”.",
                 tone="dim",
                 wrap=True,
             ),
             row(self._address, KeyButton(endpoint.copy_address, "Copy address")),
             self._trouble,
-            row(KeyButton(endpoint.copy_token, "Copy token"), self._retry, self._keep, None),
+            row(self.agent, button("Copy its own token", self._copy_own_token)),
+            row(KeyButton(endpoint.copy_token, "Copy shared token"), self._retry, self._keep, None),
             margins=(14, 12),
         )
         self.setLayout(column(box(stdio, "card"), box(http, "card"), self._told, None, spacing=10))
@@ -67,6 +72,22 @@ class ByHand(QWidget):
     def _show_command(self, command: str) -> None:
         self._command.setText(command)
         self._command.setCursorPosition(0)
+
+    def _copy_own_token(self) -> None:
+        memory, agent, endpoint = self._session.memory, self.agent.text(), self._endpoint
+        if not agent.strip():
+            self._tell("Type a name for the agent first.")
+            self.agent.setFocus()
+            return
+
+        def done(token: str) -> None:
+            QApplication.clipboard().setText(token)
+            endpoint.told.emit(f"Copied the token of {agent.strip()}. It cannot be shown again.")
+
+        def work(_: Progress) -> str:
+            return make_token(memory, agent)
+
+        endpoint.jobs.start(Job("Making a token", work, done, endpoint.told.emit, False))
 
     def _copy_command(self) -> None:
         QApplication.clipboard().setText(self._command.text())
