@@ -82,7 +82,7 @@ def can_leave(record: Record) -> bool:
     relayed = entry.is_preference or entry.trust is Trust.USER
     # A person has yet to rule on a version of it, or has ruled that it stays.
     judged = record.conflicts or record.dismissed
-    if entry.lifetime or is_core(entry):
+    if entry.lifetime or entry.private or is_core(entry):
         return False
     return record.agents_alone and not (record.deleted or entry.is_gotcha or relayed or judged)
 
@@ -160,9 +160,10 @@ def _value(
 
 def _size(entry: Entry) -> int:
     # A pointer cannot leave, and a sync must not push agents' entries out. Nor must a note.
+    # A private entry's size would show in what agents are told of the budget.
     return (
         0
-        if entry.pointer or entry.lifetime
+        if entry.pointer or entry.lifetime or entry.private
         else len(entry.title.encode()) + len(entry.content.encode())
     )
 

@@ -118,6 +118,8 @@ def _choose(
     def objection(served: Served) -> str | None:
         if only is not None and served.id not in only:
             return "outside the filter"
+        if served.entry.private:
+            return "private"
         if served.entry.personal and not personal:
             return "personal"
         if format is Format.RULES and not is_rule(served):

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+from memviz.actions.discreet_judge import DiscreetJudge
 from memviz.freshness.judge import Judge, Judgement
 from memviz.freshness.reader import SourceReader
 from memviz.git import queries
@@ -36,6 +37,7 @@ from memviz.store.ephemeral import Ephemera, Held
 from memviz.store.home import home
 from memviz.store.identity import Identity
 from memviz.store.store import Store
+from memviz.store.user_settings import read_user_settings
 
 T = TypeVar("T")
 
@@ -57,6 +59,7 @@ class View:
     reviewable: Mapping[EntryId, Served] = field(compare=False)
     """Whatever can be a side of a conflict: the entries, and those that are only proposed. Also
     the notes in the trash that are offered for keeping."""
+    private_for_agents: bool = False
 
     def find(self, entry_id: str) -> Served:
         """An entry, in the trash or not."""
@@ -75,8 +78,9 @@ class View:
         return min((lifetime.ends for lifetime in spans if lifetime), default=None)
 
     def for_agents(self, conversation: str = "") -> "View":
-        """Without other conversations' notes, and with the secrets hidden that got into history
-        before they could be recognised. Servers and hooks reach this through `Memory.view_for`."""
+        """Without other conversations' notes and what is private, and with the secrets hidden that
+        got into history before they could be recognised. Servers and hooks reach this through
+        `Memory.view_for`."""
         foreign = {
             entry_id: served
             for entry_id, served in chain(self.reviewable.items(), self.trash.items())
@@ -86,12 +90,18 @@ class View:
                 or served.entry.lifetime.conversation not in ("", conversation)
             )
         }
+        private = {
+            entry_id: served
+            for entry_id, served in chain(self.reviewable.items(), self.trash.items())
+            if served.entry.private and (served.record.locked or not self.private_for_agents)
+        }
+        foreign |= private
         tainted = self.entries.keys() & {problem.purge for problem in self.problems}
         if not (foreign or tainted):
             return self
 
         def told(entries: Mapping[EntryId, Served]) -> dict[EntryId, Served]:
-            kept = ((i, served) for i, served in entries.items() if i not in foreign)
+            kept = ((i, _unlinked(s, private)) for i, s in entries.items() if i not in foreign)
             return {i: _redacted(served) if i in tainted else served for i, served in kept}
 
         # A file is named after its entry's title.
@@ -128,6 +138,7 @@ class Memory:
         self.identity = Identity(home())
         self.store = Store(self.reader, self.identity, clock)
         self.team = self.store.team
+        self._private_reader = SourceReader(self.checkout)
         self._accesses = AccessReader()
         self.ephemera = Ephemera(clock)
         self.search = SearchIndex()
@@ -151,7 +162,10 @@ class Memory:
         return Roster(self.identity.own_keys(), team.accepted, team.revoked)
 
     def judge(self, config: Config) -> Judge:
-        return Judge(self.reader, config.lifetime_days, self.clock(), self.store.layout().copies)
+        copies = self.store.layout().copies
+        return DiscreetJudge(
+            self.reader, self._private_reader, config.lifetime_days, self.clock(), copies
+        )
 
     def view(self, progress: Progress = silent) -> View:
         """Catch up with the disk, and judge every entry against the files as they are now."""
@@ -210,7 +224,15 @@ class Memory:
             problems=(*contents.problems, *self.team.problems()),
             proposed=proposed,
             reviewable=entries | proposed | offers,
+            private_for_agents=self._agents_read_private(),
         )
+
+    def _agents_read_private(self) -> bool:
+        try:
+            return read_user_settings(self.user_settings).private_for_agents
+        except Refusal:
+            # Damaged settings allow nothing. Showing or changing them reports the damage.
+            return False
 
     def view_for(self, caller: lifetimes.Caller | None) -> View:
         """All that an agent may be told. Whatever is served to one comes from here.
@@ -240,11 +262,21 @@ class Memory:
         self, records: Mapping[EntryId, Record], progress: Progress = silent
     ) -> list[Conflict]:
         now = self.clock()
-        alive = {i: record for i, record in records.items() if not _as_of(record, now).deleted}
+        alive = {i: r for i, r in records.items() if not (_as_of(r, now).deleted or r.locked)}
         entries = {i: record.entry for i, record in alive.items() if not record.entry.lifetime}
         cache = self.store.layout().local if records else None
         waiting = {i: r for i, r in records.items() if r.unaccepted and not r.rejected}
-        return gather_conflicts(alive, self._detector.clashes(entries, cache, progress), waiting)
+        clashes = self._detector.clashes(entries, cache, progress)
+        private = {i: alive.pop(i) for i in list(alive) if alive[i].entry.private}
+        # A conflict across the two would tell agents of what is private, and settling it would
+        # carry those words into the open.
+        return [
+            conflict
+            for among, proposed in ((alive, waiting), (private, {}))
+            for conflict in gather_conflicts(
+                among, [c for c in clashes if all(e in among for e in c.entries)], proposed
+            )
+        ]
 
 
 def look_up(entries: Mapping[EntryId, T], entry_id: str) -> T:
@@ -339,6 +371,14 @@ def _served(held: Held, now: datetime) -> Served:
         times_served=held.times_served,
         time_left=lifetimes.time_left(entry, now),
     )
+
+
+def _unlinked(served: Served, hidden: Mapping[EntryId, Served]) -> Served:
+    entry = served.entry
+    links = tuple(link for link in entry.links if link.target not in hidden)
+    if links == entry.links:
+        return served
+    return replace(served, record=replace(served.record, entry=replace(entry, links=links)))
 
 
 def _redacted(served: Served) -> Served:

@@ -44,6 +44,13 @@ def purge_entries(memory: Memory, ids: Sequence[str]) -> Purge:
         return plan, visit.purges.problem
 
     done, shortfall = memory.store.visit(purge)
+    if faults := finish_erasing(memory, shortfall):
+        raise Refusal(" ".join(["The purge is not finished.", *faults]))
+    return done
+
+
+def finish_erasing(memory: Memory, shortfall: Problem | None) -> list[str]:
+    """Clear what lies outside the store. Returns what is still to be done, a sentence each."""
     faults = [shortfall.message] if shortfall else []
     try:
         forget_fetched(memory)
@@ -58,9 +65,7 @@ def purge_entries(memory: Memory, ids: Sequence[str]) -> Purge:
         forget_errors()
     except OSError as error:
         faults.append(f"Delete the error log, which may quote the text ({describe(error)}).")
-    if faults:
-        raise Refusal(" ".join(["The purge is not finished.", *faults]))
-    return done
+    return faults
 
 
 def purged_entries(memory: Memory) -> frozenset[str]:
@@ -73,10 +78,10 @@ def _plan(memory: Memory, visit: Visit, ids: Sequence[str]) -> Purge:
     if spent := visit.purges.entries.intersection(ids):
         raise Refusal(f"{min(spent)} has been purged already.")
     entries = tuple(look_up(records, one).entry.id for one in dict.fromkeys(ids))
-    return Purge(entries, tuple(_remains(memory, visit, entries)))
+    return Purge(entries, tuple(remains_of(memory, visit, entries)))
 
 
-def _remains(memory: Memory, visit: Visit, entries: Sequence[EntryId]) -> Iterator[str]:
+def remains_of(memory: Memory, visit: Visit, entries: Sequence[EntryId]) -> Iterator[str]:
     layout, index = visit.layout, visit.index
     store = layout.owner.relative(layout.root)
     packs = {f"{store}/{pack}" for entry in entries for pack in index.packs_of(entry)}

@@ -78,6 +78,8 @@ def entry_report(served: Served, detail: Detail = "full") -> Report:
             "importance": entry.importance,
             "kind": entry.kind,
             "pinned": served.pinned,
+            "private": entry.private,
+            "locked": served.record.locked,
             "endsAt": entry.lifetime and format_time(entry.lifetime.ends),
             "conversation": (entry.lifetime and entry.lifetime.conversation) or None,
             "attachments": [{"name": one.name, "size": one.size} for one in entry.attachments],

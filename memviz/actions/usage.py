@@ -23,6 +23,8 @@ def note_read(
     memory.ephemera.touch(served.id for served in told)
     told = [served for served in told if served.entry.layer is not Layer.EPHEMERAL]
     memory.store.note_access(served.id for served in told)
+    if any(served.entry.private for served in told):
+        detail = ""  # What found it may be its own words.
     doubted = (served.id for served in told if not served.freshness.holds)
     note_call(memory, agent, tool, Effect.READ, (served.id for served in told), detail, doubted)
 

@@ -31,8 +31,9 @@ from memviz.model.lifetimes import conversation_of, has_ended
 from memviz.model.limits import check_entry
 from memviz.model.record import Record
 from memviz.model.revision import Action, Actor, ActorKind, Heads
+from memviz.model.sealing import new_private_id
 from memviz.model.text import one_line
-from memviz.store.batch import Batch, Change
+from memviz.store.batch import Batch, Change, within_reach
 from memviz.store.secrets import screen_entry
 
 Seen = Mapping[EntryId, Entry]
@@ -51,6 +52,8 @@ class Draft:
     importance: float | None = None
     kind: str | None = None
     lifetime: Lifetime | None = None
+    private: bool = False
+    """Only for a new entry."""
 
 
 def store_entry(
@@ -78,6 +81,7 @@ def store_entry(
     def fill(writer: Writer) -> Entry:
         batch = writer.batch
         writer.warnings += warnings
+        writer.warnings += _ordinary_namesake(batch.records, entry)
         twin = same_title(batch.records, entry, writer.only_proposes(None, Action.STORE, entry))
         if twin is None or twin.unaccepted:
             return _add(writer, entry, twin)
@@ -109,7 +113,13 @@ def drafted(memory: Memory, draft: Draft, trust: Trust, base: Entry | None = Non
     """What a draft makes of `base`, or of nothing: checked, and with no new evidence."""
     now = memory.clock()
     base = base or Entry(
-        id=new_id(draft.topic or ""), topic="", title="", content="", created=now, checked=now
+        id=new_private_id() if draft.private else new_id(draft.topic or ""),
+        topic="",
+        title="",
+        content="",
+        created=now,
+        checked=now,
+        private=draft.private,
     )
     entry = _claimed(_applied(memory, draft, base), trust, now)
     screen_entry(entry)
@@ -202,7 +212,7 @@ def _add(writer: Writer, entry: Entry, proposed: Record | None) -> Entry:
 def _rehearsed(memory: Memory, actor: Actor, entry: Entry, warnings: list[str]) -> Outcome:
     """What storing the entry would do. Whatever would be refused is refused here too."""
     contents = memory.store.read()
-    config, records = contents.config, contents.records
+    config, records = contents.config, within_reach(contents.records, actor)
     check_may_write(config, actor)
     proposing = only_proposes(config, actor, None, Action.STORE, entry)
     twin = same_title(records, entry, proposing)
@@ -246,6 +256,11 @@ def _applied(memory: Memory, draft: Draft, entry: Entry) -> Entry:
     return entry
 
 
+def _ordinary_namesake(records: Mapping[EntryId, Record], entry: Entry) -> list[str]:
+    twin = entry.private and same_title(records, replace(entry, private=False), proposing=False)
+    return [f"{twin.entry.id} has the same title, and is not private."] if twin else []
+
+
 def _topic_advice(topic: str) -> list[str]:
     family = topic_family(topic)
     usual = get_close_matches(family, USUAL_TOPICS, n=1, cutoff=0.9)
@@ -263,7 +278,7 @@ def _claimed(entry: Entry, trust: Trust, now: datetime) -> Entry:
 def same_title(records: Mapping[EntryId, Record], entry: Entry, proposing: bool) -> Record | None:
     """The live entry of this name or else a proposed one. Only the `proposing` mind a rejection.
 
-    Persistent entries have names of their own, and so have each conversation's notes.
+    Persistent entries have names of their own, as have private ones, and each conversation's notes.
     """
     name = entry.topic.casefold(), entry.title.casefold()
     twins = (
@@ -274,5 +289,7 @@ def same_title(records: Mapping[EntryId, Record], entry: Entry, proposing: bool)
         and (record.entry.layer, conversation_of(record.entry))
         == (entry.layer, conversation_of(entry))
         and not has_ended(record.entry, entry.checked)
+        and record.entry.private == entry.private
+        and not record.locked
     )
     return max(twins, key=lambda record: (not record.deleted, record.updated), default=None)

@@ -18,6 +18,7 @@ from memviz.cli import (
     importing,
     launch,
     origins,
+    privacy,
     reading,
     remotes,
     sync,
@@ -29,6 +30,7 @@ from memviz.cli.frame import Invocation, plain
 from memviz.disk import describe
 from memviz.model.errors import Refusal
 from memviz.model.secrets import redact
+from memviz.store.discreet_log import DiscreetDetails
 from memviz.store.error_log import ErrorLog, error_log
 
 log = logging.getLogger(__name__)
@@ -108,6 +110,7 @@ for module in (
     reading,
     writing,
     attachments,
+    privacy,
     conflicts,
     importing,
     exporting,
@@ -125,7 +128,9 @@ for module in (
 def run() -> None:
     terminal = logging.StreamHandler()
     terminal.addFilter(lambda record: record.name != log.name)
-    logging.basicConfig(format="%(message)s", handlers=[terminal, ErrorLog()])
+    errors = ErrorLog()
+    errors.setFormatter(DiscreetDetails())
+    logging.basicConfig(format="%(message)s", handlers=[terminal, errors])
     try:
         # On Windows, click would expand * and ~ in an entry's text as if it named files.
         cli(prog_name="memviz", windows_expand_args=False)

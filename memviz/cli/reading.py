@@ -170,6 +170,7 @@ def _table(entries: Sequence[Served]) -> Iterator[str]:
         evicted = served.record.removal == Action.EVICT
         title = plain(served.entry.title) + (dim(f"  {details.removal(served)}") if evicted else "")
         verified = dim("  team verified") if served.verified else ""
+        verified += dim("  private") if served.entry.private else ""
         life = dim(words) if (words := _life(served, "  ")) else ""
         yield f"  {dim(served.id.ljust(width))}  {state}  {mark} {title}{verified}{life}"
 
@@ -186,7 +187,11 @@ def _entry_lines(memory: Memory, view: View, served: Served) -> Iterator[str]:
     entry = served.entry
     trashed = f"in the trash ({details.removal(served).lower()})"
     state = trashed if served.record.deleted else badge(served.freshness)
-    yield f"{bold(entry.title)}  {dim(f'{entry.topic} · {entry.id}')}"
+    place = f"{entry.topic} · {entry.id}" + " · private" * entry.private
+    yield f"{bold(entry.title)}  {dim(place)}"
+    if served.record.locked:
+        yield plain(entry.content)
+        return
     yield f"{state} · {details.provenance(served)} · confidence {served.confidence:.0%}" + _life(
         served, " · "
     )

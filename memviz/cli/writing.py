@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import click
 
 from memviz.actions import reports
+from memviz.actions.privacy import KEEP_THE_KEY
 from memviz.actions.suggestions import use_suggestions
 from memviz.actions.trash import delete_entries, restore_entries, restore_revision
 from memviz.actions.writing import Draft, Outcome, confirm_entries, correct_entry, store_entry
@@ -44,6 +45,7 @@ _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
     help="A contextual entry is personal, and ends. Only agents store ephemeral ones.",
 )
 @click.option("--ttl", metavar="TIME", help="End it after this: seconds, or 30m, 8h, 2d.")
+@click.option("--private", is_flag=True, help="Encrypt it, and keep it from agents.")
 @click.argument("text")
 def add(
     invocation: Invocation,
@@ -54,6 +56,7 @@ def add(
     kind: str | None,
     layer: str | None,
     ttl: str | None,
+    private: bool,
     text: str,
 ) -> Result:
     """Write an entry. A TEXT of - is read from standard input."""
@@ -66,8 +69,12 @@ def add(
         tags=tags or None,
         kind=kind,
         lifetime=lifetime_for(Layer(layer) if layer else None, seconds, memory.clock()),
+        private=private,
     )
+    first = private and not memory.store.private_keys.names()
     outcome = store_entry(memory, memory.person(), draft)
+    if first:
+        warn(KEEP_THE_KEY)
     return _told(outcome, "Stored", reports.store_report(memory, outcome))
 
 

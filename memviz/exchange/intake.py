@@ -25,6 +25,7 @@ from memviz.freshness.auditing import audit
 from memviz.model.entry import Entry, EntryId
 from memviz.model.errors import Refusal
 from memviz.model.history import History
+from memviz.model.imported import WITHHELD
 from memviz.model.limits import check_entry
 from memviz.model.progress import Progress, tracked
 from memviz.model.record import Record
@@ -177,7 +178,9 @@ class Intake:
             drafts[a].saying: drafts[a].file.path for a in ids
         }
         taken = {*(entry for entry in records if entry not in purged), *ids.values()}
-        for at, draft in ((at, drafts[at]) for at in rest if at not in ids):
+        withheld = {str(record.entry.unknown.get(WITHHELD)) for record in records.values()}
+        fresh = (at for at in rest if at not in ids and drafts[at].saying[0] not in withheld)
+        for at, draft in ((at, drafts[at]) for at in fresh):
             # What is said of the whole repository need not be said again of a part.
             everywhere = said.get((draft.saying[0], ()), draft.file.path)
             if everywhere == said.setdefault(draft.saying, draft.file.path) == draft.file.path:

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from memviz.actions.details import provenance
 from memviz.gui.sync import wording
 from memviz.gui.widgets import Badge
+from memviz.model.states import Freshness
 from memviz.model.times import ago
 from memviz.recall.served import Served
 
@@ -15,7 +16,13 @@ def verified_badge() -> QWidget:
     return Badge(VERIFIED, "accent")
 
 
+def private_badge() -> QWidget:
+    return Badge("Private", "accent")
+
+
 def badges(served: Served) -> list[QWidget]:
+    if served.record.locked:
+        return [Badge("Locked", Freshness.STALE)]
     if served.record.deleted and not served.record.unaccepted:
         return [Badge(f"Deleted {ago(served.record.updated)}")]
     state = Badge(served.freshness.label, served.freshness)

@@ -17,7 +17,9 @@ from memviz.actions.trash import delete_entries, restore_entries, restore_revisi
 from memviz.actions.writing import confirm_entries
 from memviz.gui.conflicts.dialog import ConflictDialog
 from memviz.gui.dialogs.editor import Editor
+from memviz.gui.dialogs.keys import KeyDialog
 from memviz.gui.dialogs.link import LinkDialog
+from memviz.gui.dialogs.privacy import PrivacyDialog
 from memviz.gui.dialogs.purge import PurgeDialog
 from memviz.gui.edits import Deed, Edits, name_of, quoted
 from memviz.gui.importing.write_back import WriteBack
@@ -34,6 +36,8 @@ from memviz.recall.served import Served
 
 MOST_SUGGESTIONS = 40
 """Used at one stroke, since each must have been on show."""
+
+_PRIVACY = {False: "&Make Private…", True: "&Make Ordinary…"}
 
 
 class Commands(QObject):
@@ -108,6 +112,7 @@ class Commands(QObject):
             "Shift+Backspace",
             tip="Erase it and its history for good",
         )
+        self.privacy = make_action(self, _PRIVACY[False], self._change_privacy)
         self.link = make_action(self, "Add &Link…", self._link, "Ctrl+L", picture="link")
         self.open_file = make_action(self, "Open Its &File", self._open_file, "O", picture="file")
         self.copy_id = make_action(self, "Copy &Id", self._copy_id, "Ctrl+Shift+C")
@@ -122,6 +127,7 @@ class Commands(QObject):
             self.delete,
             self.restore,
             self.purge,
+            self.privacy,
             self.link,
             self.attaching.choose,
             self.attaching.paste,
@@ -192,6 +198,9 @@ class Commands(QObject):
         dialog.accepted.connect(lambda: self.edits.purge(entries))
         dialog.open()
 
+    def import_key(self) -> None:
+        KeyDialog(self._session, self._window, export=False).open()
+
     def open_path(self, path: str, line: int | None = None) -> None:
         memory = self._session.memory
         self._session.lookups.start(
@@ -205,8 +214,13 @@ class Commands(QObject):
             self._forget_leaving()
         self.new.setEnabled(session.ready)
         judged = self.judged
+        frozen = in_trash or any(served.record.locked for served in session.selected)
         for action in self.confirm, self.correct, self.delete:
-            action.setEnabled(bool(judged) and not in_trash)
+            action.setEnabled(bool(judged) and not frozen)
+        private = any(served.entry.private for served in session.selected)
+        self.privacy.setText(_PRIVACY[private])
+        stored = [not (s.record.deleted or s.entry.pointer) for s in session.selected] == [True]
+        self.privacy.setEnabled(stored and not frozen)
         self.use_suggestion.setEnabled(any(served.suggestion for served in judged))
         self.resolve.setEnabled(any(served.conflicts for served in session.selected))
         self.consolidate.setEnabled(
@@ -217,10 +231,12 @@ class Commands(QObject):
         )
         self.restore.setEnabled(chosen > 0 and in_trash)
         self.purge.setEnabled(bool(judged))
-        self.link.setEnabled(chosen in (1, 2) and not in_trash and len(session.entries) > 1)
-        self.open_file.setEnabled(chosen == 1 and not in_trash)
+        self.link.setEnabled(chosen in (1, 2) and not frozen and len(session.entries) > 1)
+        self.open_file.setEnabled(chosen == 1 and not (in_trash or private))
         for action in self.attaching.choose, self.attaching.paste:
-            action.setEnabled([served.record.deleted for served in session.selected] == [False])
+            action.setEnabled(
+                [s.record.deleted or s.record.locked for s in session.selected] == [False]
+            )
         self.copy_id.setEnabled(chosen > 0)
         for action, name, deed in (
             (self.undo, "&Undo", self.edits.undoable),
@@ -294,6 +310,12 @@ class Commands(QObject):
 
     def _purge(self) -> None:
         self.ask_to_purge(*(served.id for served in self.judged))
+
+    def _change_privacy(self) -> None:
+        entry = self._session.selected[0].entry
+        dialog = PrivacyDialog(self._session, entry, self._window)
+        dialog.accepted.connect(lambda: self.edits.set_privacy(entry, self.go_to))
+        dialog.open()
 
     def _move_on(self, entries: Sequence[Served]) -> None:
         """At once, so that the key can be pressed again before the write has ended."""

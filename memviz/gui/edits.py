@@ -7,11 +7,12 @@ from itertools import islice
 from PySide6.QtCore import QObject, Signal
 
 from memviz.actions.memory import Memory
+from memviz.actions.privacy import set_privacy
 from memviz.actions.purge import purge_entries, purged_entries
 from memviz.actions.undo import Overtaken, revert
 from memviz.gui.jobs import Job
 from memviz.gui.session import Page, Session, Snapshot
-from memviz.model.entry import EntryId
+from memviz.model.entry import Entry, EntryId
 from memviz.model.revision import Action
 from memviz.model.secrets import redact
 from memviz.model.text import count_entries, shorten
@@ -111,6 +112,22 @@ class Edits(QObject):
         self.purging.emit()
         told = f"Purged {count_entries(len(entries))}"
         self._write("Purge", write, lambda _: self.purged.emit(told), None)
+
+    def set_privacy(self, entry: Entry, then: Callable[[EntryId], object]) -> None:
+        """Make it what it is not. `then` gets its new id."""
+        memory, private, made = self._session.memory, not entry.private, list[EntryId]()
+
+        def write() -> Change:
+            made.append(set_privacy(memory, entry.id, private=private).entry.id)
+            return Change()
+
+        def written(_: Change) -> None:
+            self.purged.emit(f"Made {quoted(entry.title)} {'private' if private else 'ordinary'}")
+            then(made[0])
+
+        # To all that holds the old id, this is a purge.
+        self.purging.emit()
+        self._write("Make private" if private else "Make ordinary", write, written, None)
 
     def undo(self) -> None:
         self._revert(self._done, self._undone, Action.UNDO)

@@ -5,7 +5,10 @@ import hashlib
 
 from memviz.model.entry import Json
 from memviz.model.limits import MAX_ATTACHMENT_BYTES
-from memviz.model.revision import Kind, Revision
+from memviz.model.revision import SEALED, Kind, Revision
+
+_SEAL_BYTES = 28
+"""What encrypting adds: a nonce and a tag."""
 
 
 def digest_of(data: bytes) -> str:
@@ -27,7 +30,7 @@ def attached_bytes(revision: Revision) -> bytes:
         data = base64.b64decode(revision.fields["bytes"], validate=True)
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError("its attachment is not in Base64") from error
-    if len(data) > MAX_ATTACHMENT_BYTES:
+    if len(data) > MAX_ATTACHMENT_BYTES + _SEAL_BYTES * (SEALED in revision.fields):
         raise ValueError(
             f"its attachment is {len(data):,} bytes; the limit is {MAX_ATTACHMENT_BYTES:,}"
         )

@@ -5,6 +5,9 @@ from typing import Any
 
 from memviz.model.text import short_hash
 
+WITHHELD = "withheld_wording"
+"""In an entry that was imported and then made private: the note that must not be imported again."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Imported:

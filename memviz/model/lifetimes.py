@@ -32,8 +32,12 @@ class Caller:
 
 
 def may_see(conversation: str, entry: Entry, now: datetime) -> bool:
-    """A note that belongs to no conversation was left by a person, for every agent."""
-    return conversation_of(entry) in ("", conversation) and not has_ended(entry, now)
+    """A note that belongs to no conversation was left by a person, for every agent.
+
+    A private entry is beyond an agent's writes, even where the person lets agents read it.
+    """
+    ours = conversation_of(entry) in ("", conversation)
+    return ours and not (entry.private or has_ended(entry, now))
 
 
 def conversation_of(entry: Entry) -> str:

@@ -47,6 +47,8 @@ class Record:
     """On the current text, one for each key, accepted or not. The most binding comes last."""
     pinners: frozenset[str] = frozenset()
     """The keys of the people who wrote or accepted the current text as a core entry."""
+    locked: bool = False
+    """It is private and cannot be decrypted, so `entry` only says why."""
 
     @property
     def edited(self) -> bool:

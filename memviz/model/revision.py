@@ -10,6 +10,8 @@ from memviz.model.entry_json import entry_from_json, take, take_each
 from memviz.model.times import parse_time
 
 FORMAT = 1
+SEALED = "sealed"
+"""The field that holds what is encrypted in a private entry's revision."""
 
 RevisionId = NewType("RevisionId", str)
 Heads = tuple[RevisionId, ...]
@@ -93,6 +95,13 @@ class Revision:
     """The revisions whose state this one brings back."""
     fields: Json
     """Everything as it was signed, with `id` and `sig`."""
+    sealed_as: "Revision | None" = None
+    """If this was decrypted, what was signed in its place. `fields` then holds the plain words."""
+
+    @property
+    def stored(self) -> "Revision":
+        """The only form in which it may reach a disk."""
+        return self.sealed_as or self
 
     @classmethod
     def from_json(cls, fields: Json) -> Self:

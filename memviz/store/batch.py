@@ -16,7 +16,8 @@ from memviz.model.errors import Refusal
 from memviz.model.history import History
 from memviz.model.limits import MAX_ENTRIES, check_entry
 from memviz.model.record import Record
-from memviz.model.revision import FORMAT, Action, Actor, ActorKind, Heads, Kind, Revision
+from memviz.model.revision import FORMAT, SEALED, Action, Actor, ActorKind, Heads, Kind, Revision
+from memviz.model.sealing import seal, unseal
 from memviz.model.secrets import redact
 from memviz.model.signing import sign
 from memviz.model.times import format_time
@@ -26,7 +27,7 @@ from memviz.store.layout import HISTORY
 from memviz.store.secrets import screen_entry
 
 _MAX_LAMPORT = 2**53 - 1
-_PLAUSIBLE_LAMPORT = 2**40
+PLAUSIBLE_LAMPORT = 2**40
 """Anyone can sign a huge number. Past this, it affects only the entry that it was signed for."""
 
 Cite = Callable[[Entry], tuple[Source, ...]]
@@ -49,6 +50,13 @@ class Change:
     """Where each entry's file now is, relative to the checkout. Not every one has a file."""
 
 
+def within_reach(records: Mapping[EntryId, Record], actor: Actor) -> Mapping[EntryId, Record]:
+    """For an agent that writes, private entries do not exist."""
+    if actor.kind != ActorKind.AGENT:
+        return records
+    return {i: record for i, record in records.items() if not record.entry.private}
+
+
 class Batch:
     """Reads see the store as it was when the batch began."""
 
@@ -68,14 +76,14 @@ class Batch:
         self.look = look
         self.now = now
         self.purged = purged
-        self.records = index.records()
+        self.records = within_reach(index.records(), actor)
         self.revisions: dict[bool, list[Revision]] = {True: [], False: []}
         """By whether they are personal."""
         self._index = index
         self._key = key
-        self._lamport = min(index.lamport(), _PLAUSIBLE_LAMPORT)
+        self._lamport = min(index.lamport(), PLAUSIBLE_LAMPORT)
         self._latest: dict[EntryId, int] = {}
-        self._room = MAX_ENTRIES - len(self.records)
+        self._room = MAX_ENTRIES - len(index.records())
         self._supplied: dict[str, bytes] = {}
         self._carried: set[tuple[EntryId, str, bool]] = set()
 
@@ -183,6 +191,8 @@ class Batch:
         )
         if not entry or entry.id in self.purged or revision.kind == Kind.PURGE:
             raise Refusal(f"A revision of {revision.entry_id} cannot be added to this memory.")
+        if entry.private or SEALED in revision.fields or self._is_private(entry.id):
+            raise Refusal(f"{entry.id} is private, and takes no revision from a file.")
         if revision.entry:
             screen_entry(entry)
         if entry.id not in self.records and entry.id not in self._latest:
@@ -201,6 +211,8 @@ class Batch:
         entry = revision.entry_id
         if self._index.holds(revision.id) or (entry in self.purged and revision.kind != Kind.PURGE):
             return
+        if SEALED in revision.fields or (revision.entry and revision.entry.private):
+            return
         # A purge would erase words that its signer never saw, and a move would share them.
         if entry in self.records and self.records[entry].entry.personal:
             return
@@ -208,6 +220,12 @@ class Batch:
             self._make_room()
         self._latest[entry] = max(self._latest.get(entry, 0), revision.lamport)
         self.revisions[False].append(revision)
+
+    def sign_copy(self, body: Json, *, sealed: bool, personal: bool) -> Revision:
+        """Write again what some revision said, with its own time and actor."""
+        revision = self._signed(body, sealed=sealed)
+        self.revisions[personal].append(revision)
+        return revision
 
     def purge(self, entry: EntryId) -> Revision:
         """Have the entry erased once this is written, and refused from then on."""
@@ -231,7 +249,14 @@ class Batch:
             self._carried.add(place)
             fields = attachment_fields(data)
             self.revisions[personal].append(
-                self._sign(Kind.ATTACHMENT, entry.id, Action.ATTACH, (snapshot.id,), fields)
+                self._sign(
+                    Kind.ATTACHMENT,
+                    entry.id,
+                    Action.ATTACH,
+                    (snapshot.id,),
+                    fields,
+                    sealed=entry.private,
+                )
             )
 
     def _bytes_for(self, entry: Entry, attachment: Attachment) -> bytes | None:
@@ -246,7 +271,7 @@ class Batch:
         donors = [
             other.id
             for other in listing
-            if entry.personal
+            if (entry.personal and (entry.private or not other.private))
             or (not other.personal and digest in self._index.attached(other.id, HISTORY[False]))
         ]
         found = (self._index.attachment(owner, digest) for owner in (entry.id, *donors))
@@ -262,12 +287,26 @@ class Batch:
     ) -> Revision:
         if entry.id in self.purged:
             raise Refusal(f"The entry {entry.id} was purged, and its id cannot be used again.")
-        revision = self._sign(kind, entry.id, action, parents, fields)
+        record = self._index.records().get(entry.id)
+        if record and record.locked:
+            raise Refusal(f"Nothing was changed. {record.entry.content}")
+        if record and record.entry.private != entry.private:
+            raise Refusal("An entry becomes private, or ordinary, only with its whole history.")
+        if entry.private and self.actor.kind == ActorKind.AGENT:
+            raise Refusal("Only a person can write a private entry.")
+        revision = self._sign(kind, entry.id, action, parents, fields, sealed=entry.private)
         self.revisions[entry.personal or self._became_personal(entry, parents)].append(revision)
         return revision
 
     def _sign(
-        self, kind: Kind, entry: EntryId, action: Action, parents: Heads, fields: Json
+        self,
+        kind: Kind,
+        entry: EntryId,
+        action: Action,
+        parents: Heads,
+        fields: Json,
+        *,
+        sealed: bool = False,
     ) -> Revision:
         body = {
             "format": FORMAT,
@@ -280,7 +319,16 @@ class Batch:
             "time": format_time(self.now),
             **fields,
         }
-        return sign(body, self._key())
+        return self._signed(body, sealed=sealed)
+
+    def _signed(self, body: Json, *, sealed: bool) -> Revision:
+        if not sealed:
+            return sign(body, self._key())
+        keys = self._index.keys
+        return unseal(sign(seal(body, keys.for_sealing()), self._key()), keys.named)
+
+    def _is_private(self, entry: EntryId) -> bool:
+        return entry in self.records and self.records[entry].entry.private
 
     def _tick(self, entry: EntryId) -> int:
         self._lamport += 1

@@ -1,6 +1,7 @@
 """The SQLite index: what the packs and files said when they were last read.
 
-It can be deleted at any time. It is only ever opened under the store's lock.
+It can be deleted at any time. It is only ever opened under the store's lock. A private entry's
+revisions are kept sealed, and opened on their way out.
 """
 
 import json
@@ -20,13 +21,19 @@ from memviz.model.entry import EntryId
 from memviz.model.history import History
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record, derive_record
-from memviz.model.revision import Heads, Kind, Revision, RevisionId
+from memviz.model.revision import SEALED, Heads, Kind, Revision, RevisionId
+from memviz.model.sealing import Locked, locked_record, unseal
 from memviz.model.secret_formats import FORMATS
 from memviz.model.text import short_hash
+from memviz.store.layout import HISTORY
+from memviz.store.private_keys import PrivateKeys
 from memviz.store.record_json import dump_record, load_record
 from memviz.store.secrets import secret_in_revision
 
-VERSION = 10
+VERSION = 11
+
+_SEALED_RECORD = "sealed"
+"""In place of a private entry's record, which each process works out for itself."""
 
 _SCREEN = short_hash([form.pattern for form in FORMATS])
 """When a new kind of secret becomes known, history is read again."""
@@ -36,7 +43,7 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE packs (path BLOB PRIMARY KEY, signature TEXT, damage TEXT) WITHOUT ROWID;
 CREATE TABLE revisions (
     pack BLOB, id TEXT, entry TEXT, key TEXT, lamport INTEGER, purged_by TEXT, secret TEXT,
-    json TEXT, digest TEXT, bytes TEXT
+    json TEXT, digest TEXT, bytes TEXT, sealed INTEGER
 );
 CREATE INDEX revisions_by_pack ON revisions (pack);
 CREATE INDEX revisions_by_id ON revisions (id);
@@ -81,7 +88,10 @@ class Use:
 
 
 class Index:
-    def __init__(self) -> None:
+    def __init__(self, keys: PrivateKeys) -> None:
+        self.keys = keys
+        self._locked: set[EntryId] = set()
+        self._keys_tried: object = None
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.executescript(_SCHEMA)
         self._outdated: set[EntryId] = set()
@@ -139,14 +149,17 @@ class Index:
         self.drop_pack(path)
         key = os.fsencode(path)
         self._db.execute("INSERT INTO packs VALUES (?, ?, ?)", (key, signature, damage))
-        for revision in revisions:
+        for revision in (one.stored for one in revisions):
             purged_by = revision.key if revision.kind == Kind.PURGE else None
             row = key, revision.id, revision.entry_id, revision.key, revision.lamport, purged_by
             fields, digest = dict(revision.fields), attached_digest(revision)
             encoded = fields.pop("bytes") if digest else None
+            # Otherwise whoever can write to the shared history could lock any entry.
+            sealed = SEALED in fields and path.startswith(HISTORY[True])
+            secret = None if sealed else secret_in_revision(revision)
             self._db.execute(
-                "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*row, secret_in_revision(revision), json.dumps(fields), digest, encoded),
+                "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*row, secret, json.dumps(fields), digest, encoded, sealed),
             )
             self._outdated.add(revision.entry_id)
 
@@ -160,20 +173,17 @@ class Index:
 
     def history(self, entry: EntryId) -> History:
         """Without the bytes of attachments, which are large and decide nothing."""
-        rows = self._db.execute("SELECT json FROM revisions WHERE entry = ?", (entry,))
-        return History(map(_load_revision, rows))
+        stored, sealed = self._stored(entry)
+        return History(map(self._opened, stored) if sealed else stored)
 
     def attached(self, entry: EntryId, folder: str) -> set[str]:
         """The digests of an entry's attachments whose bytes are in the packs below a folder."""
-        query = "SELECT digest FROM revisions WHERE entry = ? AND instr(pack, ?) = 1"
-        rows = self._db.execute(query, (entry, os.fsencode(f"{folder}/")))
-        return {digest for (digest,) in rows if digest}
+        return set(self._carriers(entry, f"{folder}/"))
 
     def attachment(self, entry: EntryId, digest: str) -> bytes | None:
-        query = "SELECT json, bytes FROM revisions WHERE entry = ? AND digest = ? LIMIT 1"
-        row = self._db.execute(query, (entry, digest)).fetchone()
+        carrier = self._carriers(entry).get(digest)
         with _decoding():
-            return attached_bytes(_load_whole(row)) if row else None
+            return attached_bytes(self.revisions([carrier])[0]) if carrier else None
 
     def holds(self, revision: RevisionId) -> bool:
         query = "SELECT 1 FROM revisions WHERE id = ? LIMIT 1"
@@ -181,9 +191,11 @@ class Index:
 
     def revisions(self, ids: Iterable[RevisionId]) -> list[Revision]:
         """Those that are here, whole and oldest first."""
-        query = "SELECT json, bytes FROM revisions WHERE id = ? LIMIT 1"
+        query = "SELECT json, bytes, sealed FROM revisions WHERE id = ? LIMIT 1"
         rows = (row for one in ids for row in self._db.execute(query, (one,)))
-        return sorted(map(_load_whole, rows), key=lambda revision: revision.order)
+        found = ((_load_whole(row[:2]), row[2]) for row in rows)
+        whole = (unseal(one, self.keys.named) if sealed else one for one, sealed in found)
+        return sorted(whole, key=lambda revision: revision.order)
 
     def inventory(self, folder: str) -> Inventory:
         """Each revision in the packs below a folder, with its entry and its key."""
@@ -230,7 +242,8 @@ class Index:
     def latest(self, limit: int) -> list[Revision]:
         query = "SELECT json FROM revisions WHERE digest IS NULL ORDER BY lamport DESC LIMIT ?"
         unique = {r.id: r for r in map(_load_revision, self._db.execute(query, (limit,)))}
-        return sorted(unique.values(), key=lambda revision: revision.order, reverse=True)
+        opened = (self._opened(r) if SEALED in r.fields else r for r in unique.values())
+        return sorted(opened, key=lambda revision: revision.order, reverse=True)
 
     def lamport(self, entry: EntryId | None = None) -> int:
         """The highest in the store, or among one entry's revisions."""
@@ -245,8 +258,13 @@ class Index:
             generation = (self.get("generation") or 0) + 1
             self.put("generation", generation)
             for entry in tracked(touched, "Merging history", progress):
-                record = derive_record(self.history(entry))
-                row = entry, generation, record and dump_record(record)
+                stored, sealed = self._stored(entry)
+                record = None if sealed else derive_record(History(stored))
+                row = (
+                    entry,
+                    generation,
+                    _SEALED_RECORD if sealed else record and dump_record(record),
+                )
                 self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
         return touched
 
@@ -254,14 +272,22 @@ class Index:
         """Every entry, deleted or not. A mapping that was handed out never changes."""
         epoch, generation = self.get("epoch"), self.get("generation") or 0
         if epoch != self._epoch:
-            self._records, self._generation = {}, 0
-        if generation != self._generation:
+            self._records, self._generation, self._locked = {}, 0, set()
+        retry = bool(self._locked) and self._keys_tried != self.keys.stamp()
+        if retry or generation != self._generation:
             records = dict(self._records)
             query = "SELECT entry, json FROM records WHERE generation > ?"
-            for entry, text in self._db.execute(query, (self._generation,)):
+            changed = dict.fromkeys(self._locked, _SEALED_RECORD)
+            changed.update(self._db.execute(query, (self._generation,)))
+            if _SEALED_RECORD in changed.values():
+                self._keys_tried = self.keys.stamp()
+            for entry, text in changed.items():
                 records.pop(entry, None)
-                if text:
+                if text != _SEALED_RECORD and text:
                     records[entry] = _load_record(entry, text)
+                elif text and (record := self._sealed_record(entry)):
+                    records[entry] = record
+            self._locked = {e for e in changed if e in records and records[e].locked}
             self._records, self._epoch, self._generation = records, epoch, generation
         return self._records
 
@@ -296,6 +322,37 @@ class Index:
             "ON CONFLICT DO UPDATE SET time = excluded.time, times = times + 1",
             rows,
         )
+
+    def _stored(self, entry: EntryId) -> tuple[list[Revision], bool]:
+        """And whether they are sealed. What an older memviz made of a placeholder is left out."""
+        query = "SELECT json, sealed FROM revisions WHERE entry = ?"
+        found = [(_load_revision(row), row[1]) for row in self._db.execute(query, (entry,))]
+        if not any(sealed for _, sealed in found):
+            return [revision for revision, _ in found], False
+        return [r for r, sealed in found if sealed or r.kind == Kind.PURGE], True
+
+    def _opened(self, stored: Revision) -> Revision:
+        """Left as it is if it cannot be opened. The entry's record then says why."""
+        try:
+            return unseal(stored, self.keys.named)
+        except Locked:
+            return stored
+
+    def _sealed_record(self, entry: EntryId) -> Record | None:
+        stored = [r for r in self._stored(entry)[0] if r.kind != Kind.PURGE]
+        try:
+            return derive_record(History(unseal(one, self.keys.named) for one in stored))
+        except Locked as locked:
+            return locked_record(History(stored), str(locked))
+
+    def _carriers(self, entry: EntryId, below: str = "") -> dict[str, RevisionId]:
+        query = (
+            "SELECT json, sealed FROM revisions "
+            "WHERE entry = ? AND digest IS NOT NULL AND instr(pack, ?) = 1"
+        )
+        rows = self._db.execute(query, (entry, os.fsencode(below)))
+        found = (self._opened(_load_revision(r)) if r[1] else _load_revision(r) for r in rows)
+        return {str(attached_digest(revision)): revision.id for revision in found}
 
     def _compact(self) -> None:
         # Even with `secure_delete`, pages keep copies of rows that were once moved off them.
@@ -374,7 +431,7 @@ def _decoding() -> Iterator[None]:
         raise IndexDamaged(str(error)) from error
 
 
-def _load_revision(row: tuple[str]) -> Revision:
+def _load_revision(row: tuple[Any, ...]) -> Revision:
     with _decoding():
         return Revision.from_json(json.loads(row[0]))
 

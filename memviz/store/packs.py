@@ -38,7 +38,7 @@ def pack_path(revisions: Sequence[Revision], *, personal: bool) -> str:
 
 
 def pack_bytes(revisions: Iterable[Revision]) -> bytes:
-    return b"".join(canonical(revision.fields) + b"\n" for revision in revisions)
+    return b"".join(canonical(revision.stored.fields) + b"\n" for revision in revisions)
 
 
 def list_packs(root: Path) -> dict[str, str]:

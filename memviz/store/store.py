@@ -29,6 +29,7 @@ from memviz.store.holdings import Holdings
 from memviz.store.identity import Identity
 from memviz.store.index import Index, IndexDamaged, discard
 from memviz.store.layout import Layout, find_layout
+from memviz.store.private_keys import PrivateKeys
 from memviz.store.team import TeamFile
 from memviz.store.visit import Contents, Visit
 
@@ -54,7 +55,8 @@ class Store:
         self._clock = clock
         self.team = TeamFile(identity.folder, reader.checkout)
         self._turn = threading.Lock()
-        self._index = Index()
+        self.private_keys = PrivateKeys(identity.folder)
+        self._index = Index(self.private_keys)
         self._scratch: Index | None = None
 
     def layout(self) -> Layout:
@@ -143,7 +145,8 @@ class Store:
                     return result, None
                 except Unwritable as refusal:
                     hindrance = f"{refusal} Until then, changes are shown but not recorded."
-            index = self._scratch = (self._scratch if present else None) or Index()
+            index = (self._scratch if present else None) or Index(self.private_keys)
+            self._scratch = index
             visit = self._begin(layout, config, index, on_disk=False)
             try:
                 with index.transaction():

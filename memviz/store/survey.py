@@ -23,6 +23,7 @@ from memviz.model.errors import Refusal
 from memviz.model.history import History
 from memviz.model.progress import Progress, tracked
 from memviz.model.revision import ActorKind, Heads, Kind
+from memviz.model.sealing import PLACEHOLDER
 from memviz.model.text import short_hash
 from memviz.store.entry_file import (
     blank_entry,
@@ -182,6 +183,15 @@ class Survey:
     def _compare(self, row: FileRow, text: str, document: Document) -> None:
         history = self._index.history(row.entry)
         current = history.state(history.heads)
+        if current.entry and current.entry.private:
+            # An older memviz gives the placeholder a file, which goes as any that is behind.
+            if document.body.strip() != PLACEHOLDER:
+                raise Refusal(
+                    "It has the id of a private entry, so it is not read. Delete it, "
+                    "or remove its id line to make it an entry of its own."
+                )
+            self.seen.append(row)
+            return
         origin = self._written_from(row, history)
         base = history.state(origin).entry
 

@@ -21,6 +21,8 @@ class UserSettings:
     backups: int = 7
     """How many daily backups are kept. Zero makes none."""
     ephemeral_mb: float = 8
+    private_for_agents: bool = False
+    """Whether agents may read private entries. They can never change one."""
 
 
 def _as_text(key: str, value: object) -> str:
@@ -35,6 +37,7 @@ READERS: Mapping[str, Callable[[str, object], Any]] = {
     "trash_days": as_count,
     "backups": as_count,
     "ephemeral_mb": as_amount,
+    "private_for_agents": as_switch,
 }
 
 

@@ -282,7 +282,9 @@ class Visit:
         # Most visits only read, and need none of this loaded.
         from memviz.freshness.citing import cite
 
-        return cite(self._look, entry)
+        # A reader remembers on disk what it has read, and a look keeps copies.
+        look = Look(SourceReader(self._reader.checkout)) if entry.private else self._look
+        return cite(look, entry)
 
 
 def _below(folder: str, problems: Iterable[Problem]) -> list[Problem]:

@@ -138,7 +138,7 @@ class WorkTree:
     def _was_deleted(self, row: FileRow, batch: Batch) -> bool:
         """A file that left together with its revisions was checked out away, not deleted."""
         record = batch.records.get(row.entry)
-        if not record or record.deleted:
+        if not record or _has_no_file(record):
             return False
         if row.shows == record.heads:
             return True
@@ -153,7 +153,7 @@ class WorkTree:
         self.vanished.discard(entry.id)
         if row:
             self._index.drop_file(row.path)
-        if record.deleted:
+        if _has_no_file(record):
             if old:
                 delete(old)
             return
@@ -181,9 +181,13 @@ class WorkTree:
         return path
 
 
+def _has_no_file(record: Record) -> bool:
+    return record.deleted or record.entry.private
+
+
 def _in_step(record: Record, row: FileRow | None) -> bool:
-    if record.deleted or row is None:
-        return record.deleted and row is None
+    if _has_no_file(record) or row is None:
+        return _has_no_file(record) and row is None
     return row.shows == record.heads and _well_placed(record, row)
 
 

@@ -76,6 +76,8 @@ def test_add_and_show(repo, ask):
         "endsAt": None,
         "conversation": None,
         "pinned": False,
+        "private": False,
+        "locked": False,
         "attachments": [],
         "file": stored["file"],
         "lastAccessed": None,

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import chain
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from memviz.actions.files import list_files
 from memviz.actions.memory import Memory
@@ -47,6 +47,7 @@ class Editor(DraftDialog):
         self.content = DraftText("What agents should know. Markdown works.")
         self.sources = SourcesField()
         self.tags = QLineEdit(placeholderText="Optional, with commas between")
+        self.private = QCheckBox("&Private: encrypted, and kept from agents")
         self.notice = Slot()
         self._arrange()
 
@@ -75,6 +76,9 @@ class Editor(DraftDialog):
         form.add("Te&xt", self.content)
         form.add("&Sources", self.sources)
         form.add("Ta&gs", self.tags)
+        if not self._total:
+            # An entry with a history becomes private through the Entry menu, which warns first.
+            form.addRow("", self.private)
         skip = [button("Skip", lambda: self.leave(self._next))] if self._total > 1 else []
         save = KeyButton(self.save, primary=True)
         self.arrange(
@@ -108,6 +112,7 @@ class Editor(DraftDialog):
             content=self.content.text,
             sources=self.sources.paths,
             tags=tuple(self.tags.text().split(",")),
+            private=self.private.isChecked(),
         )
 
     def save_draft(self) -> None:

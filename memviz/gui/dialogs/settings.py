@@ -18,6 +18,7 @@ from memviz.gui.dialogs.settings_pages import (
     storage_page,
     sync_page,
 )
+from memviz.gui.dialogs.settings_privacy import privacy_page
 from memviz.gui.jobs import Job
 from memviz.gui.parts import box, column, row
 from memviz.gui.session import Session
@@ -26,7 +27,7 @@ from memviz.model.progress import Progress
 from memviz.sync.knowledge.errors import SyncError
 from memviz.sync.knowledge.origins import OriginSpec, configured
 
-PAGES = "general", "sync", "records", "search", "storage"
+PAGES = "general", "sync", "records", "search", "storage", "privacy"
 
 
 def open_settings(session: Session, parent: QWidget, page: str = "general") -> None:
@@ -79,6 +80,7 @@ class SettingsDialog(Dialog):
             records_page(self.controls, self.origins),
             column(self.meaning),
             storage_page(self.controls),
+            privacy_page(self.controls, session, self),
         )
         for name, form in zip(PAGES, forms, strict=True):
             self.tabs.addTab(name.capitalize())

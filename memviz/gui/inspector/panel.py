@@ -141,7 +141,8 @@ class Inspector(QScrollArea):
         behind = self._commands.wants_sync
         self._sync.setVisible(behind)
         self._confirm.setVisible(not behind)
-        self._verdicts.setVisible(bool(entries) and not in_trash)
+        locked = any(entry.record.locked for entry in entries)
+        self._verdicts.setVisible(bool(entries) and not in_trash and not locked)
         self._restore.setVisible(bool(entries) and in_trash)
         disproved = any(entry.freshness.disproved for entry in entries)
         wanting = any(
@@ -150,10 +151,19 @@ class Inspector(QScrollArea):
         restyle(self._correct, "primary", disproved and not behind)
         restyle(self._confirm, "primary", wanting and not disproved)
 
-        if served:
+        if served and locked:
+            self._show_locked(served)
+        elif served:
             self._show_entry(served)
         else:
             self._show_several(entries)
+
+    def _show_locked(self, served: Served) -> None:
+        for slot in self._sections:
+            slot.clear()
+        self._head.fill(served, lambda: sections.head(served))
+        reason = served.entry.content
+        self._others.fill(reason, lambda: _locked(reason, self._commands.import_key))
 
     def _show_entry(self, served: Served) -> None:
         session, commands, entry = self._session, self._commands, served.entry
@@ -249,6 +259,12 @@ class Inspector(QScrollArea):
 
 def _look_up(memory: Memory, view: View, served: Served) -> Details:
     return details.explanations(memory, view, served), details.steps(memory, served.id)
+
+
+def _locked(reason: str, import_key: Callable[[], None]) -> QWidget:
+    hint = label("It is kept as it is, and agents are told nothing of it.", tone="dim", wrap=True)
+    unlock = button("Import Key…", import_key, look="primary")
+    return box(column(label(reason, wrap=True), hint, row(unlock, None), spacing=12))
 
 
 def _several(entries: list[Served]) -> QWidget:

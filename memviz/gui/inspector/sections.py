@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from memviz.gui.badges import badges, verified_badge
+from memviz.gui.badges import badges, private_badge, verified_badge
 from memviz.gui.commands import Commands
 from memviz.gui.marks import served_icon
 from memviz.gui.parts import (
@@ -55,12 +55,17 @@ def head(served: Served) -> QWidget:
     name = title(entry.title)
     name.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     place = " · ".join(
-        [entry.topic, *(["personal"] if entry.personal else []), *(f"#{tag}" for tag in entry.tags)]
+        [
+            entry.topic,
+            *(["personal"] if entry.personal and not entry.private else []),
+            *(f"#{tag}" for tag in entry.tags),
+        ]
     )
     confidence = Elided(f"{served.confidence:.0%} confidence", tone="dim")
-    state = row(*badges(served), confidence, None, spacing=6)
+    state = row(*badges(served), *([] if served.record.locked else [confidence]), None, spacing=6)
     # The row of badges has no room for another in a narrow panel.
-    above = row(Elided(place, tone="dim"), *([verified_badge()] if served.verified else []))
+    marks = [private_badge()] if entry.private else [verified_badge()] if served.verified else []
+    above = row(Elided(place, tone="dim"), *marks)
     above.setStretch(0, 1)
     return box(column(column(above, name, spacing=3), state))
 

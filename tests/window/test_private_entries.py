@@ -1,0 +1,85 @@
+"""Private entries and their key, in the window."""
+
+from memviz.actions.key_files import export_keys
+from memviz.store.user_settings import read_user_settings
+from tests.privacy import TEXT, TITLE, key_file, leaks
+
+
+def select(user, entry):
+    user.window.commands.go_to(entry)
+    user.wait()
+
+
+def test_writing_a_private_entry(user, repo):
+    user.menu("Entry", "New Entry")
+    editor = user.front
+    editor.title.setText(TITLE)
+    editor.topic.setText("deals")
+    editor.content.setPlainText(TEXT)
+    editor.private.click()
+    user.press("Ctrl+Return")
+    (served,) = user.session.selected
+    assert served.entry.private
+    assert "Private" in user.reads()
+
+    user.menu("Entry", "Correct")
+    user.type(" Or June.")
+    user.press("Ctrl+Return")
+    assert repo.content(served.id) == f"{TEXT} Or June."
+    assert leaks(repo, "wombat", "quetzal") == []
+
+
+def test_making_one_private_and_ordinary_asks_first(user, repo, shop):
+    select(user, shop["Cache"])
+    user.menu("Entry", "Make Private")
+    user.press("Return")
+    assert not repo.get(shop["Cache"]).entry.private
+    user.menu("Entry", "Make Private")
+    user.click("Make private")
+    assert [(s.entry.title, s.entry.private) for s in user.session.selected] == [("Cache", True)]
+    assert leaks(repo, "ignore case") == []
+
+    user.menu("Entry", "Make Ordinary")
+    assert "shared too" in user.reads()
+    user.click("Make ordinary")
+    assert [(s.entry.title, s.entry.private) for s in user.session.selected] == [("Cache", False)]
+
+
+def test_a_locked_entry_offers_to_import_the_key(launch, repo, tmp_path):
+    entry = repo.add(TITLE, TEXT, private=True)
+    export_keys(repo.memory, tmp_path / "key.json", "long enough")
+    key_file().unlink()
+    user = launch(repo.root)
+    select(user, entry)
+    assert "not on this computer" in user.reads()
+    assert not user.window.commands.correct.isEnabled()
+
+    user.click("Import Key…")
+    user.front.file.setText(str(tmp_path / "key.json"))
+    user.front.passphrase.setText("not the one")
+    user.click("Import")
+    assert "passphrase is wrong" in user.reads()
+    user.front.passphrase.setText("long enough")
+    user.click("Import")
+    assert user.session.entries[entry].entry.content == TEXT
+    assert user.window.commands.correct.isEnabled()
+
+
+def test_settings_export_the_key_and_let_agents_read(user, repo, home):
+    repo.add(TITLE, TEXT, private=True)
+    user.menu("File", "Settings")
+    settings = user.front
+    tabs = settings.tabs
+    tabs.setCurrentIndex([tabs.tabText(at) for at in range(tabs.count())].index("Privacy"))
+    user.click("Export Key…")
+    user.front.passphrase.setText("long enough")
+    user.click("Export")
+    assert "differ" in user.reads()
+    user.front.again.setText("long enough")
+    user.click("Export")
+    assert (home / "memviz-key.json").exists()
+    user.click("Close")
+
+    settings.controls.switches["private_for_agents"].click()
+    user.click("Save")
+    assert read_user_settings(repo.memory.user_settings).private_for_agents
