@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memviz.actions.memory import Memory, View, accepted
-from memviz.actions.writing import same_title
+from memviz.actions.writing import Seen, same_title
 from memviz.model.entry import Entry, Layer, Trust, new_id
 from memviz.model.errors import Refusal
 from memviz.model.lifetimes import conversation_of, ending, has_ended
@@ -67,7 +67,7 @@ def end_conversation(memory: Memory, actor: Actor, conversation: str) -> Change:
     return change
 
 
-def promote(memory: Memory, ids: Iterable[str]) -> Change:
+def promote(memory: Memory, ids: Iterable[str], *, seen: Seen | None = None) -> Change:
     """Make notes persistent, as confirmed by the person: live, ended, deleted or ephemeral ones.
 
     Each is then shared or personal by its topic. An ephemeral note gets a new id.
@@ -79,9 +79,14 @@ def promote(memory: Memory, ids: Iterable[str]) -> Change:
         for entry_id in ids:
             if entry_id in held:
                 note = held[entry_id].entry
-                note = replace(note, id=new_id(note.topic), sources=batch.cite(note))
             else:
                 note = accepted(batch.records, entry_id).entry
+            if seen and seen[note.id].text != note.text:
+                raise Refusal(
+                    f"“{note.title}” changed just now, so nothing was done. Read it again."
+                )
+            if entry_id in held:
+                note = replace(note, id=new_id(note.topic), sources=batch.cite(note))
             entry = _kept(batch, note)
             name = entry.topic.casefold(), entry.title.casefold()
             twin = same_title(batch.records, entry, proposing=False)

@@ -4,7 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from memviz.actions import budget
+from memviz.actions.lost_store import backup_to_offer
 from memviz.gui.commands import Commands
+from memviz.gui.jobs import Job
 from memviz.gui.parts import box, button, column, label, row
 from memviz.gui.session import Page, Session
 from memviz.gui.upkeep import Upkeep
@@ -12,6 +14,8 @@ from memviz.gui.widgets import Slot
 from memviz.model.errors import Problem, Remedy
 from memviz.model.revision import Action
 from memviz.model.text import count_entries
+from memviz.model.times import ago
+from memviz.store.archive import Manifest
 
 
 class Banners(QWidget):
@@ -21,10 +25,12 @@ class Banners(QWidget):
         self._commands = commands
         self._upkeep = upkeep
         self.failure, self.outdated, self.problems = Slot(), Slot(), Slot()
-        self.budget = Slot()
+        self.budget, self.backup = Slot(), Slot()
         self._put_off: tuple[bool, bool] | None = None
         """How grave the budget's banner was when it was dismissed. It returns if that changes."""
-        self.setLayout(column(self.failure, self.outdated, self.problems, self.budget, spacing=0))
+        slots = self.failure, self.outdated, self.problems, self.backup, self.budget
+        self.setLayout(column(*slots, spacing=0))
+        session.reloaded.connect(self._look_for_backup)
         session.status_changed.connect(self._update)
         session.jobs.failed.connect(self.report)
         session.lookups.failed.connect(self.report)
@@ -52,6 +58,42 @@ class Banners(QWidget):
         problems = list(session.view.problems) if session.ready else []
         self.problems.fill(problems, lambda: self._problem_strip(problems))
         self._show_budget()
+        if not self._store_gone:
+            self.backup.clear()
+
+    @property
+    def _store_gone(self) -> bool:
+        """While git's copy of the history is left, that has a banner of its own."""
+        session = self._session
+        if not session.ready or session.view.exists:
+            return False
+        return not any(problem.remedy is Remedy.RECOVER for problem in session.view.problems)
+
+    def _look_for_backup(self) -> None:
+        if self._store_gone:
+            memory = self._session.memory
+            self._session.lookups.start(
+                Job("Looking for a backup", lambda _: backup_to_offer(memory), self._offer_backup)
+            )
+
+    def _offer_backup(self, backup: Manifest | None) -> None:
+        if not (backup and self._store_gone):
+            self.backup.clear()
+            return
+        text = (
+            f"This repository's memory is gone, but a backup made {ago(backup.made)} holds "
+            f"{count_entries(len(backup.entries))}."
+        )
+        upkeep = self._upkeep
+        self.backup.fill(
+            text,
+            lambda: strip(
+                text,
+                button("Restore", upkeep.recover_now),
+                button("Backups…", upkeep.backups.trigger),
+                button("Start afresh", upkeep.decline_backups),
+            ),
+        )
 
     def _show_budget(self) -> None:
         session = self._session

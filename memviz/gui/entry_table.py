@@ -31,6 +31,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 from memviz.actions.details import removal
 from memviz.gui.badges import VERIFIED
 from memviz.gui.facets import TRUSTS, trust_of
+from memviz.gui.lifetimes.wording import Pill, lifetime_pills
 from memviz.gui.marks import served_icon
 from memviz.gui.parts import LEFT, elision, font
 from memviz.gui.session import Page, Session
@@ -84,8 +85,9 @@ def _age(name: str) -> Column:
 
 
 class EntryModel(QAbstractTableModel):
-    def __init__(self, columns: Sequence[Column]) -> None:
+    def __init__(self, columns: Sequence[Column], session: Session) -> None:
         super().__init__()
+        self._session = session
         self.columns = columns
         self.entries: list[Served] = []
 
@@ -103,6 +105,11 @@ class EntryModel(QAbstractTableModel):
         self.changePersistentIndexList(before, after)
         self.layoutChanged.emit()
 
+    def pills(self, served: Served) -> list[Pill]:
+        verified = [(VERIFIED, "accent")] if served.verified else []
+        session = self._session
+        return verified + (lifetime_pills(served, session.now) if session.ready else [])
+
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.entries)
 
@@ -112,8 +119,8 @@ class EntryModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role == Qt.ItemDataRole.DisplayRole:
             return self.columns[index.column()].text(self.entries[index.row()])
-        if role == Qt.ItemDataRole.AccessibleDescriptionRole and self.entries[index.row()].verified:
-            return VERIFIED
+        if role == Qt.ItemDataRole.AccessibleDescriptionRole:
+            return ", ".join(text for text, _ in self.pills(self.entries[index.row()])) or None
         return None
 
     def headerData(
@@ -138,7 +145,7 @@ class EntryTable(QTreeView):
             if trash
             else (_TITLE, _TOPIC, _FRESHNESS, _TRUST, _CONFIDENCE, _age("Changed"))
         )
-        self.rows = EntryModel(columns)
+        self.rows = EntryModel(columns, session)
         self.setModel(self.rows)
         self.setAccessibleName("Trash" if trash else "Entries")
         self.setItemDelegate(_RowHeight(self))
@@ -159,6 +166,7 @@ class EntryTable(QTreeView):
 
         header.sortIndicatorChanged.connect(self._fill)
         session.narrowed.connect(self._fill)
+        session.clock.ticked.connect(self.viewport().update)
         session.page_changed.connect(self._fill)
         session.selection_changed.connect(self._follow_selection)
         self.selectionModel().selectionChanged.connect(self._share_selection)
@@ -240,10 +248,10 @@ class EntryTable(QTreeView):
             )
         line.translate(0, line.height() + 3)
         left = _INDENT
-        if served.verified:
-            width = QFontMetrics(font(0.88, bold=True)).horizontalAdvance(VERIFIED) + 2 * _PADDING
+        for text, colour in self.rows.pills(served):
+            width = QFontMetrics(font(0.88, bold=True)).horizontalAdvance(text) + 2 * _PADDING
             pill = QRectF(left, line.top(), width, line.height() + 1)
-            paint_pill(painter, pill, VERIFIED, colours.accent)
+            paint_pill(painter, pill, text, getattr(colours, colour))
             left += width + _PADDING
         write(
             served.note or summary(served.entry.content).replace("`", ""),

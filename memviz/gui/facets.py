@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum
 
+from memviz.model.checkpoint import is_checkpoint
 from memviz.model.entry import EntryId
 from memviz.model.states import Standing
 from memviz.recall.filters import parse_filter
@@ -15,7 +16,9 @@ class Group(Enum):
     FRESHNESS = "Freshness"
     TRUST = "Trust"
     TEAM = "Team"
+    LAYER = "Layer"
     TOPIC = "Topics"
+    KIND = "Kind"
 
 
 class Backing(StrEnum):
@@ -45,7 +48,9 @@ _VALUES: dict[Group, Callable[[Served], str]] = {
     Group.FRESHNESS: lambda served: served.freshness,
     Group.TRUST: trust_of,
     Group.TEAM: lambda served: VERIFIED[1] if served.verified else "",
+    Group.LAYER: lambda served: served.entry.layer,
     Group.TOPIC: lambda served: served.entry.topic,
+    Group.KIND: lambda served: served.entry.kind,
 }
 
 
@@ -63,6 +68,15 @@ class Narrowing:
 
     def toggled(self, facet: Facet) -> "Narrowing":
         return replace(self, facets=self.facets ^ {facet})
+
+    def choices(self, group: Group, entries: Iterable[Served]) -> set[str]:
+        """A chosen value stays after its last entry has gone, so that it can be unchosen."""
+        return {*map(_VALUES[group], entries), *(v for of, v in self.facets if of is group)}
+
+    def can_tell_apart(self, group: Group, entries: Iterable[Served]) -> bool:
+        """Pointers and checkpoints do not count, since nobody chose their kinds."""
+        plain = (s for s in entries if not (s.entry.pointer or is_checkpoint(s.entry)))
+        return len(self.choices(group, plain)) > 1 or any(of is group for of, _ in self.facets)
 
     def allows(self, served: Served) -> bool:
         """Whether the sidebar's choices let it pass, whatever the words."""

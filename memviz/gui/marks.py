@@ -1,10 +1,11 @@
 """The mark that stands for an entry, in the graph and wherever else it is named."""
 
+import cmath
 from enum import Enum, auto
 from functools import cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 
 from memviz.gui.facets import Backing, trust_of
 from memviz.gui.theme import theme
@@ -89,6 +90,18 @@ def paint_outline(painter: QPainter, centre: QPointF, radius: float, shape: Shap
 def paint_verified(painter: QPainter, centre: QPointF, radius: float) -> None:
     """The tick that a team verified entry wears on its mark of this radius."""
     _paint_tick(painter, centre + QPointF(radius, -radius) * 0.8, min(4.6, radius))
+
+
+def paint_core(painter: QPainter, centre: QPointF, radius: float) -> None:
+    """The star of an entry that is pinned in briefings. In the graph, a pin holds a position."""
+    colours, size = theme().colours, min(5.6, radius * 1.1)
+    centre = centre + QPointF(radius, radius) * 0.8
+    tips = (cmath.rect(size / (1 + n % 2), cmath.pi * (n / 5 - 0.5)) for n in range(10))
+    star = QPolygonF([centre + QPointF(tip.real, tip.imag) for tip in tips])
+    painter.setBrush(QColor(colours.text))
+    for pen in QPen(QColor(colours.canvas), 2), QPen(Qt.PenStyle.NoPen):
+        painter.setPen(pen)
+        painter.drawPolygon(star)
 
 
 def mark_reach(radius: float) -> float:

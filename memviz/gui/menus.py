@@ -13,6 +13,7 @@ from memviz.gui.commands import Commands
 from memviz.gui.dialogs.about import AboutDialog
 from memviz.gui.facets import Narrowing
 from memviz.gui.jobs import Job
+from memviz.gui.lifetimes.keeping import Keeping
 from memviz.gui.parts import literal, make_action
 from memviz.gui.preferences import Preferences
 from memviz.gui.session import Page, Session
@@ -23,12 +24,18 @@ from memviz.gui.upkeep import Upkeep
 
 class Menus(QObject):
     def __init__(
-        self, window: QMainWindow, session: Session, commands: Commands, preferences: Preferences
+        self,
+        window: QMainWindow,
+        session: Session,
+        commands: Commands,
+        keeping: Keeping,
+        preferences: Preferences,
     ) -> None:
         super().__init__(window)
         self._window = window
         self._session = session
         self._commands = commands
+        self._keeping = keeping
         self._preferences = preferences
         self.choose = make_action(
             self, "&Open Repository…", self._choose, QKeySequence.StandardKey.Open, picture="folder"
@@ -40,7 +47,7 @@ class Menus(QObject):
         self._pages = {
             page: make_action(
                 self,
-                f"&{page.capitalize()}",
+                "C&onversations" if page is Page.CONVERSATIONS else f"&{page.capitalize()}",
                 partial(session.turn_to, page),
                 f"Ctrl+{n}",
                 picture=page,
@@ -60,6 +67,7 @@ class Menus(QObject):
         exchange: Sequence[QAction],
     ) -> None:
         commands, session, window = self._commands, self._session, self._window
+        keeping = self._keeping
         quit_action = make_action(self, "&Quit", window.close, "Ctrl+Q")
         find = make_action(self, "&Search", search, SEARCH_KEY, "Ctrl+F", "/", picture="search")
         clear = make_action(
@@ -82,12 +90,20 @@ class Menus(QObject):
             ),
             "&Edit": (commands.undo, commands.redo, None, find, clear),
             "&View": (*self._pages.values(), None, *graph, None, self._themes()),
-            "E&ntry": (commands.new, None, *commands.for_selection, None, later),
+            "E&ntry": (
+                commands.new,
+                None,
+                *commands.for_selection,
+                None,
+                *keeping.for_selection,
+                later,
+            ),
             "&Memory": (
                 *sync,
                 None,
                 upkeep.validate,
                 commands.consolidate,
+                keeping.consolidate,
                 None,
                 upkeep.check,
                 upkeep.recover,
@@ -96,7 +112,7 @@ class Menus(QObject):
                 upkeep.backups,
             ),
             "&Team": team,
-            "&Agents": agents,
+            "&Agents": (*agents, None, keeping.end),
             "&Help": (about,),
         }
         for name, items in menus.items():
@@ -114,7 +130,8 @@ class Menus(QObject):
         commands = self._commands
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions([a for a in commands.for_selection if a.isEnabled()] or [commands.new])
+        actions = *self._keeping.for_selection, *commands.for_selection
+        menu.addActions([a for a in actions if a.isEnabled()] or [commands.new])
         menu.popup(position)
 
     def _themes(self) -> QMenu:

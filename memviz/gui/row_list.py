@@ -69,6 +69,11 @@ class RowList(QListView):
         """Keeps the selection and the scroll position."""
         if rows == self.rows:
             return
+        if [row.key for row in rows] == [row.key for row in self.rows]:
+            # With no reset, the cursor and a selection that is being dragged hold too.
+            self._model.rows = rows
+            self._model.dataChanged.emit(self._model.index(0), self._model.index(len(rows) - 1))
+            return
         selection, position = self.selection, self.verticalScrollBar().value()
         self._model.beginResetModel()
         self._model.rows = rows

@@ -7,6 +7,7 @@ touches the disk on the GUI thread.
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from memviz.actions.watch import Watcher
 from memviz.gui.facets import Facet, Narrowing
 from memviz.gui.graph.places import Place
 from memviz.gui.jobs import Job, JobQueue
+from memviz.gui.lifetimes.clock import NoteClock
 from memviz.gui.saved_places import load_places, save_places
 from memviz.model.conflict import Conflict
 from memviz.model.entry import EntryId
@@ -33,11 +35,12 @@ class Page(StrEnum):
     REVIEW = "review"
     CONFLICTS = "conflicts"
     TRASH = "trash"
+    CONVERSATIONS = "conversations"
 
     @property
     def inspected(self) -> bool:
         """Whether the inspector stands beside it."""
-        return self not in (Page.REVIEW, Page.CONFLICTS)
+        return self not in (Page.REVIEW, Page.CONFLICTS, Page.CONVERSATIONS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,7 @@ class Session(QObject):
         """Whatever changes the store or the view, in order."""
         self.lookups = JobQueue(self)
         """Reads that may wait on git, and must not hold up a keystroke's write."""
+        self.clock = NoteClock(self)
         self.folder = Path()
         self.failure: str | None = None
         """Why the repository could not be read, the last time that it was tried."""
@@ -84,6 +88,7 @@ class Session(QObject):
         self._refreshing: Job[Snapshot] | None = None
         self._stirred_again = False
         self._stirred.connect(self.refresh)
+        self.clock.due.connect(self.refresh)
         self.jobs.changed.connect(self._follow_up)
 
     @property
@@ -103,6 +108,10 @@ class Session(QObject):
     def memory(self) -> Memory:
         assert self._memory, "no repository is open"
         return self._memory
+
+    @property
+    def now(self) -> datetime:
+        return self.memory.clock()
 
     @property
     def view(self) -> View:
@@ -125,8 +134,9 @@ class Session(QObject):
 
     @property
     def reviewable(self) -> set[EntryId]:
-        """The matches, and the proposed entries that pass the same filter."""
-        return self.matches | self.narrowing.apply(self.proposed.values())[0]
+        """The matches, and the proposed entries and offered notes that pass the same filter."""
+        offered = [served for served in self.trash.values() if served.offered]
+        return self.matches | self.narrowing.apply([*self.proposed.values(), *offered])[0]
 
     @property
     def proposed(self) -> Mapping[EntryId, Served]:
@@ -144,7 +154,9 @@ class Session(QObject):
     def on_page(self) -> Mapping[EntryId, Served]:
         if self.page is Page.REVIEW and self.ready:
             return self.view.reviewable
-        return {Page.TRASH: self.trash, Page.CONFLICTS: {}}.get(self.page, self.entries)
+        if self.page in (Page.CONFLICTS, Page.CONVERSATIONS):
+            return {}
+        return self.trash if self.page is Page.TRASH else self.entries
 
     @property
     def shown(self) -> list[Served]:
@@ -237,12 +249,14 @@ class Session(QObject):
         """Writes that were asked for are finished first."""
         if self._watcher:
             self._watcher.stop()
+        self.clock.stop()
         self.lookups.close()
         self.jobs.close()
 
     def _leave(self) -> None:
         self.jobs.cancel()
         self.lookups.cancel()
+        self.clock.stop()
         if self._watcher:
             self._watcher.stop()
         self._memory = self._snapshot = self._watcher = self._opening = None
@@ -254,6 +268,7 @@ class Session(QObject):
             self._watcher.follow(path for s in self.entries.values() for path in s.entry.paths)
         if not unchanged:
             self._publish()
+        self.clock.follow(self.memory, snapshot.view)
         self.reloaded.emit()
 
     def _publish(self) -> None:

@@ -1,5 +1,6 @@
 """The sidebar: the way between pages, and a legend that is also the filter."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from memviz.gui.facets import TRUSTS, VERIFIED, Backing, Facet, Group, trust_of
+from memviz.gui.lifetimes.wording import LAYERS, kind_name
 from memviz.gui.marks import legend_of, mark_icon, verified_icon
 from memviz.gui.parts import LEFT, RIGHT, font, heading_font, icon, tip
 from memviz.gui.session import Page, Session
@@ -33,6 +35,7 @@ _MEANINGS: dict[str, str] = {
     Backing.RECORD: "A pointer to a decision record, in that record's words",
     Backing.WITHDRAWN: "Its record was superseded, deprecated, rejected or removed",
     VERIFIED[1]: "More than two thirds of the team voted on this text, and they agree with it",
+    **LAYERS,
 }
 
 
@@ -61,7 +64,12 @@ class Sidebar(QListWidget):
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setItemDelegate(_RowPainter(self))
         self.itemPressed.connect(self._choose)
-        for signal in session.narrowed, session.page_changed, theme().changed:
+        for signal in (
+            session.narrowed,
+            session.page_changed,
+            session.clock.changed,
+            theme().changed,
+        ):
             signal.connect(self._update)
         self._update()
 
@@ -76,7 +84,7 @@ class Sidebar(QListWidget):
         if isinstance(target, Page):
             session.turn_to(target)
         elif target:
-            if session.page is Page.TRASH:
+            if session.page in (Page.TRASH, Page.CONVERSATIONS):
                 session.turn_to(Page.LIST)
             session.narrow(session.narrowing.toggled(target))
 
@@ -94,7 +102,8 @@ class Sidebar(QListWidget):
                 Qt.ItemDataRole.AccessibleTextRole, f"{row.text}{state}{', chosen' * row.chosen}"
             )
             facet = row.target if isinstance(row.target, tuple) else None
-            meaning = facet and (facet[1] if facet[0] is Group.TOPIC else _MEANINGS[facet[1]])
+            free_text = facet and facet[0] in (Group.TOPIC, Group.KIND)
+            meaning = facet and (row.text if free_text else _MEANINGS[facet[1]])
             item.setToolTip(tip(meaning) if meaning else "")
         self.viewport().update()
 
@@ -107,18 +116,18 @@ class Sidebar(QListWidget):
             Page.REVIEW: waiting or None,
             Page.CONFLICTS: len(session.conflicts) or None,
             Page.TRASH: len(session.trash) or None,
+            Page.CONVERSATIONS: len(session.clock.conversations) or None,
         }
         return [
             Row(page.capitalize(), page, icon(page), counts.get(page), page is session.page)
             for page in Page
+            if page is not Page.CONVERSATIONS or counts[page] or page is session.page
         ]
 
     def _facets(self) -> list[Row]:
         session, colours = self._session, theme().colours
         chosen = session.narrowing.facets
-        topics = {served.entry.topic for served in session.entries.values()}
-        # A chosen topic stays listed after its last entry has gone, so that it can be unchosen.
-        topics.update(value for group, value in chosen if group is Group.TOPIC)
+        topics = session.narrowing.choices(Group.TOPIC, session.entries.values())
 
         trusts = {*Standing, *map(trust_of, session.entries.values())}
         trusts.update(trust for trust in Backing if (Group.TRUST, trust) in chosen)
@@ -132,6 +141,15 @@ class Sidebar(QListWidget):
         def facet(group: Group, value: str, text: str, mark: QIcon | None = None) -> Row:
             key = group, value
             return Row(text, key, mark, session.counts[key], key in chosen)
+
+        def if_varied(
+            group: Group, name: Callable[[str], str], *, reverse: bool = False
+        ) -> list[Row]:
+            if not session.narrowing.can_tell_apart(group, session.entries.values()):
+                return []
+            values = session.narrowing.choices(group, session.entries.values())
+            ordered = sorted(values, key=str.casefold, reverse=reverse)
+            return [Row(group.value), *(facet(group, value, name(value)) for value in ordered)]
 
         return [
             Row(Group.FRESHNESS.value),
@@ -151,8 +169,10 @@ class Sidebar(QListWidget):
                 if in_team
                 else []
             ),
+            *if_varied(Group.LAYER, str.capitalize, reverse=True),
             *([Row(Group.TOPIC.value)] if topics else []),
             *(facet(Group.TOPIC, topic, topic) for topic in sorted(topics, key=str.casefold)),
+            *if_varied(Group.KIND, kind_name),
         ]
 
 

@@ -9,7 +9,7 @@ from memviz.actions import upkeep
 from memviz.actions.backing_up import back_up
 from memviz.actions.memory import Memory
 from memviz.actions.reports import freshness_counts
-from memviz.actions.restoring import describe_recovery
+from memviz.actions.restoring import describe_recovery, set_backups_aside
 from memviz.gui.commands import Commands
 from memviz.gui.dialogs.backups import BackupsDialog
 from memviz.gui.dialogs.problems import ProblemsDialog
@@ -42,7 +42,7 @@ class Upkeep(QObject):
             tip="Check every entry against the code",
         )
         self.check = make_action(self, "Check the &Store…", self._check)
-        self.recover = make_action(self, "Reco&ver", self._recover, picture="restore")
+        self.recover = make_action(self, "Reco&ver", self.recover_now, picture="restore")
         self.back_up = make_action(self, "Back &Up Now", self._back_up)
         self.backups = make_action(self, "&Backups…", lambda: BackupsDialog(session, window).open())
         self.settings = make_action(
@@ -67,6 +67,13 @@ class Upkeep(QObject):
             return f"The old history was set aside in {upkeep.forget_lost(memory)}"
 
         self._run("Start afresh", forget)
+
+    def decline_backups(self) -> None:
+        def decline(memory: Memory, _: Progress) -> str:
+            set_backups_aside(memory)
+            return "The backups are kept, under Memory ▸ Backups."
+
+        self._run("Start afresh", decline)
 
     def _enable(self) -> None:
         session = self._session
@@ -96,12 +103,14 @@ class Upkeep(QObject):
         )
         self._session.refresh()
 
-    def _recover(self) -> None:
+    def recover_now(self) -> None:
         def recover(memory: Memory, progress: Progress) -> str:
             done = upkeep.recover(memory, progress)
             kept = " Damaged files were kept beside them, as .damaged." if done.kept else ""
             counts = f"{count(done.packs, 'change')} and {count(done.files, 'file')}"
-            return " ".join((f"Recovered {counts}.{kept}", *describe_recovery(done)))
+            from_backups = list(describe_recovery(done))
+            repaired = done.packs or done.files or kept or not from_backups
+            return " ".join([f"Recovered {counts}.{kept}"] * bool(repaired) + from_backups)
 
         self._run("Recover", recover)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from memviz.gui.agents.activity import ActivityPanel
 from memviz.gui.agents.feed import Feed
@@ -25,6 +25,8 @@ from memviz.gui.importing.control import Importing
 from memviz.gui.importing.offer import WriteBackBanner
 from memviz.gui.inspector.panel import Inspector
 from memviz.gui.jobs import JobQueue
+from memviz.gui.lifetimes.conversations import ConversationsPane
+from memviz.gui.lifetimes.keeping import Keeping
 from memviz.gui.menus import Menus
 from memviz.gui.parts import box, column, icon, make_action
 from memviz.gui.preferences import Preferences
@@ -55,13 +57,14 @@ class Window(QMainWindow):
         self._closing = False
         self.session = session = Session(self)
         self.commands = commands = Commands(session, self)
+        self.keeping = keeping = Keeping(session, commands, self)
         self.upkeep = Upkeep(session, commands, self)
         self.daily = Daily(session, self, unasked=syncs)
         self.sync = sync = Sync(session, commands, self, unasked=syncs)
         self.team = Teamwork(session, commands, sync, self)
         self.importing = importing = Importing(session, commands.edits, self)
         self.endpoint = Endpoint(session, self, serve=serve)
-        self.menus = menus = Menus(self, session, commands, preferences)
+        self.menus = menus = Menus(self, session, commands, keeping, preferences)
         self.layouts = JobQueue(self)
         self.feed = Feed(session, self)
         self.preview = Preview(session, self)
@@ -71,9 +74,10 @@ class Window(QMainWindow):
         self.sidebar = Sidebar(session)
         self.graph = GraphPane(self.layouts)
         self.list = EntryTable(session, Page.LIST)
-        self.review = ReviewPane(session, commands)
+        self.review = ReviewPane(session, commands, keeping)
         self.inbox = Inbox(session, commands)
         self.trash = EntryTable(session, Page.TRASH)
+        self.conversations = ConversationsPane(session, commands, keeping)
         self.welcome = Welcome(
             session, sync.pending, importing, new=commands.new, choose=menus.choose, demo=menus.demo
         )
@@ -87,12 +91,13 @@ class Window(QMainWindow):
         self.team_banners = TeamBanners(self.team)
         queues = session.jobs, sync.jobs, sync.team.chores, importing.jobs, self.layouts
         self.status = StatusBar(session, queues, commands.undo, SyncAge(sync), self.agents)
-        self._pages: dict[Page, GraphPane | EntryTable | ReviewPane | Inbox] = {
+        self._pages: dict[Page, QWidget] = {
             Page.GRAPH: self.graph,
             Page.LIST: self.list,
             Page.REVIEW: self.review,
             Page.CONFLICTS: self.inbox,
             Page.TRASH: self.trash,
+            Page.CONVERSATIONS: self.conversations,
         }
         briefing = make_action(self, "Preview the &Briefing", self.preview.show_briefing, "Ctrl+B")
         menus.build(
@@ -202,6 +207,7 @@ class Window(QMainWindow):
         session.selection_changed.connect(lambda: graph.set_selection(session.selection))
         session.status_changed.connect(self._show_page)
         session.page_changed.connect(self._show_page)
+        session.clock.changed.connect(self._show_page)
         session.jobs.changed.connect(self._resume_closing)
         session.jobs.failed.connect(self._stay_open)
         graph.selected.connect(session.select)
@@ -209,7 +215,7 @@ class Window(QMainWindow):
         graph.activated.connect(commands.correct.trigger)
         self.list.opened.connect(commands.correct.trigger)
         graph.conflict_chosen.connect(commands.open_conflict)
-        for page in graph, self.list, self.review, self.trash:
+        for page in graph, self.list, self.review, self.trash, self.conversations:
             page.menu_requested.connect(self.menus.pop_up)
         self.topbar.search.left.connect(self._enter_results)
         commands.revealed.connect(self._reveal)
@@ -217,6 +223,7 @@ class Window(QMainWindow):
         commands.edits.performed.connect(self.status.say_undoable)
         commands.edits.reverted.connect(self.status.say)
         self.upkeep.told.connect(self.status.say)
+        self.keeping.told.connect(self.status.say)
         self.daily.told.connect(self.status.say)
         self.daily.jobs.failed.connect(self.banners.report)
         self.sync.told.connect(self.status.say)
@@ -234,10 +241,12 @@ class Window(QMainWindow):
     def _show_page(self) -> None:
         session = self.session
         waiting = session.proposed and session.page is Page.CONFLICTS
-        filled = bool(session.entries or session.on_page or waiting)
+        talking = session.ready and session.page is Page.CONVERSATIONS
+        filled = bool(session.entries or session.on_page or waiting or talking)
         page = self._pages[session.page] if filled else self.welcome
         self.setWindowTitle("memviz" if session.blank else f"{session.folder.name} – memviz")
-        self.sidebar.setVisible(bool(session.entries or session.trash or session.proposed))
+        anything = session.trash or session.proposed or session.clock.conversations
+        self.sidebar.setVisible(bool(filled or anything))
         if page is not self._stack.currentWidget():
             for other in self.welcome, *self._pages.values():
                 # A stack is as wide as its widest page, shown or not.

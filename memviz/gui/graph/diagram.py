@@ -105,7 +105,8 @@ def _doubt(served: Served) -> int:
 
 
 def _trimming(served: Served) -> int:
-    return 3 if served.standing is Standing.PERSON or served.conflicts or served.verified else 0
+    signed = served.conflicts or served.verified or served.pinned
+    return 3 if served.standing is Standing.PERSON or signed else 0
 
 
 def _rim(points: Points) -> Points:

@@ -25,7 +25,7 @@ from memviz.gui.graph.lettering import Lettering
 from memviz.gui.graph.places import Place
 from memviz.gui.graph.strokes import paint_links, polygon, tint
 from memviz.gui.importing.naming import short_title
-from memviz.gui.marks import fill_of, paint_mark, paint_verified, shape_of
+from memviz.gui.marks import fill_of, paint_core, paint_mark, paint_verified, shape_of
 from memviz.gui.offscreen import draw_offscreen
 from memviz.gui.saved_places import load_places
 from memviz.gui.theme import theme
@@ -142,6 +142,8 @@ def _paint(painter: QPainter, frame: Frame) -> None:
         )
         if served.verified:
             paint_verified(painter, centre, radius)
+        if served.pinned:
+            paint_core(painter, centre, radius)
     for label in labels:
         caption = label.role is Role.CAPTION
         painter.setPen(QColor(colours.dim if caption else colours.text))

@@ -13,7 +13,15 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 from memviz.gui.graph.diagram import Diagram
 from memviz.gui.graph.frame import SELECTION_RING, Frame
 from memviz.gui.graph.geometry import Mask
-from memviz.gui.marks import Shape, fill_of, paint_mark, paint_outline, paint_verified, shape_of
+from memviz.gui.marks import (
+    Shape,
+    fill_of,
+    paint_core,
+    paint_mark,
+    paint_outline,
+    paint_verified,
+    shape_of,
+)
 from memviz.gui.theme import Colours, blend, theme
 from memviz.model.states import Freshness, Standing
 
@@ -27,6 +35,7 @@ class _Look(NamedTuple):
     shape: Shape
     disputed: bool
     verified: bool
+    core: bool
     pinned: bool
 
 
@@ -43,6 +52,7 @@ class Sprites:
                 shape_of(one),
                 bool(one.conflicts),
                 one.verified,
+                one.pinned,
                 pinned,
             )
             for one, colour, pinned in zip(
@@ -109,6 +119,8 @@ def _sprite(look: _Look, radius: float, selected: bool, ratio: float, colours: C
             _paint_conflict(painter, radius, colours)
         if look.verified and radius >= _SMALLEST_DETAILED:
             paint_verified(painter, QPointF(), radius)
+        if look.core and radius >= _SMALLEST_DETAILED:
+            paint_core(painter, QPointF(), radius)
         if look.pinned:
             _paint_pin(painter, radius, colours)
     return sprite

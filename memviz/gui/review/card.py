@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from memviz.actions.details import byline
+from memviz.actions.details import byline, served_times
 from memviz.freshness.explain import Excerpt, Explanation
 from memviz.freshness.judge import Suggestion
 from memviz.gui.commands import Commands
@@ -25,6 +25,7 @@ from memviz.gui.parts import Part, box, column, heading, label, title
 from memviz.gui.text_views import MarkdownView
 from memviz.model.conflict import ConflictType, EntryConflict, VersionConflict
 from memviz.model.entry import EntryId
+from memviz.model.lifetimes import IMPORTANT
 from memviz.model.markup import Run, edited_runs
 from memviz.model.states import Freshness
 from memviz.recall.served import Served
@@ -52,6 +53,8 @@ def question(item: Item) -> str:
         return "Should this be remembered?" if item.conflict.new else "Should these be linked?"
     if item.conflict:
         return _QUESTIONS[item.conflict.type]
+    if item.served.offered:
+        return "Is this note worth keeping?"
     if item.served.elsewhere:
         return "This is about another branch, and best judged there"
     if item.served.entry.pointer and item.served.freshness is Freshness.STALE:
@@ -69,7 +72,7 @@ def claim_panel(item: Item, entries: Mapping[EntryId, Served], commands: Command
     claim = _entry(item.served, None, commands)
     if item.conflict and item.conflict.new:
         return panel("What agents would be told", *claim, *proposed_details(item.conflict, entries))
-    return panel("What agents are told", *claim)
+    return panel("The note" if item.served.offered else "What agents are told", *claim)
 
 
 def doubt_panel(
@@ -91,6 +94,10 @@ def doubt_panel(
         )
 
     explanations, excerpts = evidence or ((), ())
+    if served.offered:
+        cited = served.entry.paths and evidence
+        cards = excerpt_cards(served, excerpts, commands.open_path) if cited else []
+        return panel("Why it is offered", *_offer(served), *cards)
     if served.freshness.disproved:
         cards = [explanation_card(one, commands.open_path) for one in explanations]
         name = f"What the {'record' if served.entry.pointer else 'code'} says now"
@@ -105,6 +112,22 @@ def suggestion_panel(served: Served, suggestion: Suggestion, *, named: bool = Fa
     heads = [title(suggestion.title, 1.08)] if named or suggestion.title != entry.title else []
     text = MarkdownView(edited_runs(entry.content, suggestion.content))
     return panel("Suggested correction", *heads, text)
+
+
+def _offer(served: Served) -> list[Part]:
+    entry = served.entry
+    reasons = [
+        *["marked as important"] * (entry.importance >= IMPORTANT),
+        *[served_times(served.times_served)] * bool(served.times_served),
+    ]
+    outcome = (
+        f"No agent is told it now. Kept, it becomes an entry in {entry.topic} that you have "
+        "confirmed. Let go, it stays in the trash."
+    )
+    return [
+        label(f"{', '.join(reasons).capitalize()}.", wrap=True),
+        label(outcome, tone="dim", wrap=True),
+    ]
 
 
 def _sides(

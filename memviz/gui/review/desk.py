@@ -11,6 +11,7 @@ from memviz.actions.memory import Memory, View
 from memviz.freshness.explain import excerpts
 from memviz.gui.commands import MOST_SUGGESTIONS, Commands
 from memviz.gui.inspector.sections import entry_rows
+from memviz.gui.lifetimes.keeping import Keeping
 from memviz.gui.lookup import Lookup
 from memviz.gui.parts import box, column, label, make_action, restyle, row, title
 from memviz.gui.review import card
@@ -27,7 +28,9 @@ _NARROW = 84
 
 
 class Desk(QFrame):
-    def __init__(self, session: Session, commands: Commands, later: QAction) -> None:
+    def __init__(
+        self, session: Session, commands: Commands, keeping: Keeping, later: QAction
+    ) -> None:
         super().__init__()
         self._session = session
         self._commands = commands
@@ -43,7 +46,11 @@ class Desk(QFrame):
         self._lead = KeyButton(self._enter, primary=True)
         self._confirm, self._correct = KeyButton(commands.confirm), KeyButton(commands.correct)
         self._plain = self._confirm, self._correct, KeyButton(commands.delete)
-        self._verdicts = box(row(self._lead, *self._plain, None, KeyButton(later)))
+        self._keep = KeyButton(keeping.keep, "Keep")
+        self._on_offers = self._keep, KeyButton(keeping.let_go, "Let go")
+        self._verdicts = box(
+            row(self._lead, *self._plain, *self._on_offers, None, KeyButton(later))
+        )
         for button in self._verdicts.findChildren(KeyButton):
             # A click leaves the arrow keys with the queue.
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -97,8 +104,12 @@ class Desk(QFrame):
         disproved = any(item.served.freshness.disproved for item in chosen)
         elsewhere = all(item.served.elsewhere for item in chosen)
         self._confirm.setText("Still true" if doubted else "Confirm")
+        offers = [item.served.offered for item in chosen]
         for button in self._plain:
-            button.setVisible(not (disputed or (behind and button is self._confirm)))
+            button.setVisible(not (disputed or all(offers) or (behind and button is self._confirm)))
+        for button in self._on_offers:
+            button.setVisible(any(offers))
+        restyle(self._keep, "primary", all(offers))
         restyle(self._confirm, "primary", not (disputed or disproved))
         restyle(self._correct, "primary", disproved and not (self._enter.isEnabled() or elsewhere))
         self._verdicts.setVisible(bool(chosen))
@@ -120,9 +131,11 @@ class Desk(QFrame):
     def _show_several(self, chosen: Sequence[Item]) -> None:
         if chosen:
             self._counter.setText(f"{len(chosen):,} of {len(self._items):,}")
-            judged = self._commands.judged
-            self._question.setText(f"One verdict for {count_entries(len(judged))}")
-            self._below.fill(chosen, lambda: self._summary(judged, len(chosen) - len(judged)))
+            offers = [item.served for item in chosen if item.served.offered]
+            judged = [served for served in self._commands.judged if not served.offered]
+            disputed = len(chosen) - len(judged) - len(offers)
+            self._question.setText(f"One verdict for {count_entries(len(judged or offers))}")
+            self._below.fill(chosen, lambda: self._summary(judged, offers, disputed))
             return
         if self._items:
             headline, hint = "", ""
@@ -138,7 +151,9 @@ class Desk(QFrame):
         self._question.setText(headline)
         self._below.fill(hint, lambda: label(hint, tone="dim", wrap=True))
 
-    def _summary(self, entries: Sequence[Served], disputed: int) -> QWidget:
+    def _summary(
+        self, entries: Sequence[Served], offers: Sequence[Served], disputed: int
+    ) -> QWidget:
         note = f"It leaves out {count(disputed, 'conflict')}, to be resolved one by one."
         notes = [label(note, tone="dim", wrap=True)] if disputed else []
         suggestions = (
@@ -146,10 +161,13 @@ class Desk(QFrame):
             for served in [one for one in entries if one.suggestion][:MOST_SUGGESTIONS]
             if served.suggestion
         )
-        listed = entry_rows("Selected", entries, _MOST_LISTED, self._commands)
-        return box(
-            column(*notes, box(column(listed, margins=(18, 16)), "card"), *suggestions, spacing=16)
+        lists = (
+            entry_rows(name, listed, _MOST_LISTED, self._commands)
+            for name, listed in (("Selected", entries), ("Notes to keep or let go", offers))
+            if listed
         )
+        cards = (box(column(rows, margins=(18, 16)), "card") for rows in lists)
+        return box(column(*notes, *cards, *suggestions, spacing=16))
 
     def _follow_lead(self) -> None:
         first, *others = self._chosen

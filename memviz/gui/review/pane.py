@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QListView
 
 from memviz.actions.details import served_times
 from memviz.gui.commands import Commands
+from memviz.gui.lifetimes.keeping import Keeping
 from memviz.gui.marks import conflict_icon, served_icon
 from memviz.gui.parts import box, column, heading, make_action, row
 from memviz.gui.review.desk import Desk
@@ -25,7 +26,7 @@ class ReviewPane(QFrame):
 
     menu_requested = Signal(QPoint)
 
-    def __init__(self, session: Session, commands: Commands) -> None:
+    def __init__(self, session: Session, commands: Commands, keeping: Keeping) -> None:
         super().__init__()
         self.setObjectName("canvas")
         self._session = session
@@ -38,7 +39,7 @@ class ReviewPane(QFrame):
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.routine = QCheckBox()
         self.routine.setToolTip("What agents inferred, where nothing speaks against it")
-        self.desk = Desk(session, commands, self.later)
+        self.desk = Desk(session, commands, keeping, self.later)
         self.addActions(self.desk.keys)
 
         top, bottom = (

@@ -1,0 +1,1 @@
+"""Notes in the window: their time, their conversations, and keeping them."""
