@@ -107,8 +107,9 @@ class EntryModel(QAbstractTableModel):
 
     def pills(self, served: Served) -> list[Pill]:
         verified = [(VERIFIED, "accent")] if served.verified else []
+        private = [("Private", "accent")] if served.entry.private else []
         session = self._session
-        return verified + (lifetime_pills(served, session.now) if session.ready else [])
+        return verified + private + (lifetime_pills(served, session.now) if session.ready else [])
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.entries)

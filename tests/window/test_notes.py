@@ -51,9 +51,10 @@ def test_time_left_runs_down_and_the_note_leaves_with_no_file_changing(launch, r
     freeze = note(repo, "Freeze")
     repo.add("Main", "Never push to main.", kind="core")
     repo.store("Plain", "Tabs are spaces.")
+    repo.add("Diary", "Leaving in May.", private=True)
     user = launch(repo.root, view="list")
-    shown = [pills(user, title) for title in ("Freeze", "Main", "Plain")]
-    assert shown == ["8 hours left", "Pinned", None]
+    shown = [pills(user, title) for title in ("Freeze", "Main", "Plain", "Diary")]
+    assert shown == ["8 hours left", "Pinned", None, "Private"]
     pass_time(user, hours=5)
     assert pills(user, "Freeze") == "3 hours left"
     pass_time(user, hours=4)
