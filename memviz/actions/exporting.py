@@ -89,7 +89,7 @@ def plan_export(
     _check_not_empty(export)
     if format is Format.PORTABLE:
         trash = _choose(view.trash.values(), format, personal, only)[0]
-        known = {**view.trash, **view.reviewable}.values()
+        known = {**view.trash, **view.entries, **view.proposed}.values()
         private = None if personal else {served.id for served in known if served.entry.personal}
         return _as_portable(memory, export, trash, private, progress)
     if format is Format.GRAPH:

@@ -57,8 +57,8 @@ class View:
     proposed: Mapping[EntryId, Served]
     """New entries that wait for a person to accept them. Agents are never told these."""
     reviewable: Mapping[EntryId, Served] = field(compare=False)
-    """Whatever can be a side of a conflict: the entries, and those that are only proposed. Also
-    the notes in the trash that are offered for keeping."""
+    """Whatever can be a side of a conflict: the entries, unless locked, and those that are only
+    proposed. Also the notes in the trash that are offered for keeping."""
     private_for_agents: bool = False
 
     def find(self, entry_id: str) -> Served:
@@ -92,7 +92,7 @@ class View:
         }
         private = {
             entry_id: served
-            for entry_id, served in chain(self.reviewable.items(), self.trash.items())
+            for entry_id, served in chain(self.entries.items(), self.trash.items())
             if served.entry.private and (served.record.locked or not self.private_for_agents)
         }
         foreign |= private
@@ -213,6 +213,7 @@ class Memory:
                 entries[entry_id] = served
         judge.finish()
         offers = _offers(entries, trash)
+        readable = {i: served for i, served in entries.items() if not served.record.locked}
         return View(
             root=self.root,
             branch=self.checkout.branch(),
@@ -223,7 +224,7 @@ class Memory:
             conflicts=tuple(conflicts),
             problems=(*contents.problems, *self.team.problems()),
             proposed=proposed,
-            reviewable=entries | proposed | offers,
+            reviewable=readable | proposed | offers,
             private_for_agents=self._agents_read_private(),
         )
 

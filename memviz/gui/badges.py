@@ -10,6 +10,7 @@ from memviz.model.times import ago
 from memviz.recall.served import Served
 
 VERIFIED = "Team verified"
+PRIVATE = "Private"
 
 
 def verified_badge() -> QWidget:
@@ -17,7 +18,7 @@ def verified_badge() -> QWidget:
 
 
 def private_badge() -> QWidget:
-    return Badge("Private", "accent")
+    return Badge(PRIVATE, "accent")
 
 
 def badges(served: Served) -> list[QWidget]:

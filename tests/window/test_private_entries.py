@@ -53,6 +53,7 @@ def test_a_locked_entry_offers_to_import_the_key(launch, repo, tmp_path):
     select(user, entry)
     assert "not on this computer" in user.reads()
     assert not user.window.commands.correct.isEnabled()
+    assert not user.session.queue
 
     user.click("Import Key…")
     user.front.file.setText(str(tmp_path / "key.json"))
