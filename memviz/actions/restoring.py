@@ -44,7 +44,7 @@ def recover_store(memory: Memory, progress: Progress) -> Recovery:
     roots = first_commits(memory.checkout)
     if not (ailing or contents.exists):
         # No store is created unless there is something to put in it.
-        found = (_usable(one, roots) for _, one in backups.read(files))
+        found = (usable(one, roots) for _, one in backups.read(files))
         faults = list(takewhile(lambda one: isinstance(one, Refusal), found))
         if len(faults) == len(files):
             return Recovery(0, 0, (), notes=tuple(f"Passed over: {fault}" for fault in faults))
@@ -54,7 +54,7 @@ def recover_store(memory: Memory, progress: Progress) -> Recovery:
         done = recovery.recover(visit, progress) if ailing else Recovery(0, 0, ())
         restored, notes = [], []
         for path, found in backups.read(files):
-            if isinstance(archive := _usable(found, roots), Refusal):
+            if isinstance(archive := usable(found, roots), Refusal):
                 notes.append(f"Passed over: {archive}")
             elif lost := set().union(*lost_from(visit, archive).values()):
                 # Whole entries may be missing because someone chose to begin again.
@@ -104,7 +104,7 @@ def _describe(done: Restored) -> Iterator[str]:
         yield f"Left out {count(done.rejected, 'line')} that did not verify."
 
 
-def _usable(found: Archive | Refusal, roots: Set[str]) -> Archive | Refusal:
+def usable(found: Archive | Refusal, roots: Set[str]) -> Archive | Refusal:
     if isinstance(found, Archive) and _other_repository(found.manifest, roots):
         made = found.manifest.made
         return Refusal(f"the backup of {made:%Y-%m-%d} is of another repository that was here.")

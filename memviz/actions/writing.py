@@ -144,7 +144,8 @@ def correct_entry(
     def fill(writer: Writer) -> Entry:
         batch = writer.batch
         record = accepted(batch.records, entry_id) if base else live(batch.records, entry_id)
-        check_not_ended(record.entry, batch.now)
+        if not draft.lifetime:
+            check_not_ended(record.entry, batch.now)
         seen = batch.history(record.entry.id).state(base).entry if base else None
         old = seen or record.entry
         new = _applied(memory, draft, old)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from memviz.actions.details import provenance
 from memviz.gui.sync import wording
 from memviz.gui.widgets import Badge
+from memviz.model.lifetimes import ENDED
 from memviz.model.states import Freshness
 from memviz.model.times import ago
 from memviz.recall.served import Served
@@ -25,7 +26,8 @@ def badges(served: Served) -> list[QWidget]:
     if served.record.locked:
         return [Badge("Locked", Freshness.STALE)]
     if served.record.deleted and not served.record.unaccepted:
-        return [Badge(f"Deleted {ago(served.record.updated)}")]
+        how = "Ended" if served.record.removal == ENDED else "Deleted"
+        return [Badge(f"{how} {ago(served.record.updated)}")]
     state = Badge(served.freshness.label, served.freshness)
     if not (pointer := served.entry.pointer):
         return [state, Badge(provenance(served))]

@@ -146,11 +146,11 @@ class Commands(QObject):
 
     @property
     def judged(self) -> list[Served]:
-        """What a verdict acts on. A card that asks which of two is true takes none of these."""
+        """What a verdict acts on. The card of a conflict or of an offer takes none of these."""
         session = self._session
         cards = session.queue if session.page is Page.REVIEW else ()
-        disputed = {item.served.id for item in cards if item.conflict}
-        return [served for served in session.selected if served.id not in disputed]
+        apart = {item.served.id for item in cards if item.conflict or item.served.offered}
+        return [served for served in session.selected if served.id not in apart]
 
     @property
     def wants_sync(self) -> bool:
@@ -210,6 +210,7 @@ class Commands(QObject):
     def _enable(self) -> None:
         session = self._session
         chosen, in_trash = len(session.selection), session.page is Page.TRASH
+        offered = any(served.offered for served in session.selected)
         if session.jobs.idle:
             self._forget_leaving()
         self.new.setEnabled(session.ready)
@@ -231,8 +232,10 @@ class Commands(QObject):
         )
         self.restore.setEnabled(chosen > 0 and in_trash)
         self.purge.setEnabled(bool(judged))
-        self.link.setEnabled(chosen in (1, 2) and not frozen and len(session.entries) > 1)
-        self.open_file.setEnabled(chosen == 1 and not (in_trash or private))
+        self.link.setEnabled(
+            chosen in (1, 2) and not offered and not frozen and len(session.entries) > 1
+        )
+        self.open_file.setEnabled(chosen == 1 and not offered and not (in_trash or private))
         for action in self.attaching.choose, self.attaching.paste:
             action.setEnabled(
                 [s.record.deleted or s.record.locked for s in session.selected] == [False]
@@ -265,7 +268,7 @@ class Commands(QObject):
             lambda memory: confirm_entries(memory, seen, seen=seen),
         )
         if self._session.page is Page.REVIEW:
-            self._move_on(entries)
+            self.move_on(entries)
 
     def _use_suggestion(self) -> None:
         entries = [served for served in self.judged if served.suggestion][:MOST_SUGGESTIONS]
@@ -274,7 +277,7 @@ class Commands(QObject):
             lambda memory: use_suggestions(memory, entries),
         )
         if self._session.page is Page.REVIEW:
-            self._move_on(entries)
+            self.move_on(entries)
 
     def _resolve(self) -> None:
         ids = (conflict.id for served in self._session.selected for conflict in served.conflicts)
@@ -298,7 +301,7 @@ class Commands(QObject):
             Deed("Delete", "Deleted", name_of(entries)),
             lambda memory: delete_entries(memory, memory.person(), seen, seen=seen),
         )
-        self._move_on(entries)
+        self.move_on(entries)
 
     def _restore(self) -> None:
         ids, entries = self._session.selection, self._session.selected
@@ -306,7 +309,7 @@ class Commands(QObject):
             Deed("Restore", "Restored", name_of(entries)),
             lambda memory: restore_entries(memory, ids),
         )
-        self._move_on(entries)
+        self.move_on(entries)
 
     def _purge(self) -> None:
         self.ask_to_purge(*(served.id for served in self.judged))
@@ -317,7 +320,7 @@ class Commands(QObject):
         dialog.accepted.connect(lambda: self.edits.set_privacy(entry, self.go_to))
         dialog.open()
 
-    def _move_on(self, entries: Sequence[Served]) -> None:
+    def move_on(self, entries: Sequence[Served]) -> None:
         """At once, so that the key can be pressed again before the write has ended."""
         self.leaving.update(served.id for served in entries)
         self._session.select(filter(None, [self.successor(self.leaving)]))

@@ -81,7 +81,7 @@ class Window(QMainWindow):
         self.welcome = Welcome(
             session, sync.pending, importing, new=commands.new, choose=menus.choose, demo=menus.demo
         )
-        self.inspector = Inspector(session, commands, self.feed)
+        self.inspector = Inspector(session, commands, keeping, self.feed)
         self.side = Side(session, commands, self.inspector, self.preview)
         self.activity = ActivityPanel(session, self.feed, self.endpoint.connect_agent)
         self.agents = AgentStatus(session, self.endpoint, self.feed, self.activity.toggle)

@@ -1,7 +1,7 @@
 """Writing a new entry, or correcting one entry after another."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain
 
 from PySide6.QtCore import Signal
@@ -15,6 +15,7 @@ from memviz.gui.dialogs.drafts import DraftDialog, DraftText
 from memviz.gui.dialogs.fields import CompletingField, SourcesField
 from memviz.gui.edits import Deed, Edits, quoted
 from memviz.gui.jobs import Job
+from memviz.gui.lifetimes.fields import KindField, LifetimeField
 from memviz.gui.parts import box, button, column, label, row
 from memviz.gui.session import Session
 from memviz.gui.text_views import DiffView
@@ -48,6 +49,7 @@ class Editor(DraftDialog):
         self.sources = SourcesField()
         self.tags = QLineEdit(placeholderText="Optional, with commas between")
         self.private = QCheckBox("&Private: encrypted, and kept from agents")
+        self.kind, self.lasts = KindField(), LifetimeField()
         self.notice = Slot()
         self._arrange()
 
@@ -76,6 +78,7 @@ class Editor(DraftDialog):
         form.add("Te&xt", self.content)
         form.add("&Sources", self.sources)
         form.add("Ta&gs", self.tags)
+        form.add("&Kind", self.kind, self.lasts)
         if not self._total:
             # An entry with a history becomes private through the Entry menu, which warns first.
             form.addRow("", self.private)
@@ -100,6 +103,8 @@ class Editor(DraftDialog):
         self.content.setPlainText(entry.content)
         self.sources.set_paths(entry.paths)
         self.tags.setText(", ".join(entry.tags))
+        self.kind.show_kind(entry.kind)
+        self.lasts.show_entry(entry, self._session.now)
         self._untouched = self._draft()
         self.complain("")
         self._watch_base()
@@ -112,6 +117,7 @@ class Editor(DraftDialog):
             content=self.content.text,
             sources=self.sources.paths,
             tags=tuple(self.tags.text().split(",")),
+            kind=self.kind.kind,
             private=self.private.isChecked(),
         )
 
@@ -119,6 +125,9 @@ class Editor(DraftDialog):
         base, draft = self._base, self._draft()
         # A field that was left alone stays exactly as it is, whatever the widget made of it.
         changes = {k: v for k, v in asdict(draft).items() if v != getattr(self._untouched, k)}
+        gone = base is not None and base.id not in self._session.entries
+        changes["lifetime"] = lifetime = self.lasts.lifetime(self._session.now, gone=gone)
+        draft = replace(draft, lifetime=lifetime)
 
         def write(memory: Memory) -> Change:
             if base is None:

@@ -24,6 +24,8 @@ from memviz.gui.inspector.history import HistorySection
 from memviz.gui.inspector.origin import origin_section
 from memviz.gui.inspector.previews import Previewer
 from memviz.gui.inspector.record import RecordSection, neighbour, read_record
+from memviz.gui.lifetimes.keeping import Keeping
+from memviz.gui.lifetimes.standing import LifetimeLine
 from memviz.gui.lookup import Lookup
 from memviz.gui.marks import fill_of
 from memviz.gui.parts import box, button, column, label, restyle, row, title
@@ -43,7 +45,7 @@ _LONG_TEXT = 700
 
 
 class Inspector(QScrollArea):
-    def __init__(self, session: Session, commands: Commands, feed: Feed) -> None:
+    def __init__(self, session: Session, commands: Commands, keeping: Keeping, feed: Feed) -> None:
         super().__init__(widgetResizable=True)
         self.setObjectName("inspector")
         self._session = session
@@ -76,7 +78,8 @@ class Inspector(QScrollArea):
         self._head, self._content, self._others = Slot(), Slot(), Slot()
         self._conflicts, self._doubts, self._sources = Slot(), Slot(), Slot()
         self._exposure, self._links, self._history = Slot(), Slot(), Slot()
-        top = column(self._head, self._verdicts, self._restore, spacing=12)
+        lifetime = LifetimeLine(session, keeping)
+        top = column(self._head, self._verdicts, self._restore, lifetime, spacing=12)
         self._long_content, self._phrasings, self._record = Slot(), Slot(), Slot()
         self._origin, self._agreement, self._attachments = Slot(), Slot(), Slot()
         self._sections = (

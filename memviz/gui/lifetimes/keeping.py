@@ -78,7 +78,7 @@ class Keeping(QObject):
             Deed("Keep", "Kept", name_of(notes)), lambda memory: promote(memory, seen, seen=seen)
         )
         if self._session.page in (Page.REVIEW, Page.TRASH):
-            self._commands._move_on(notes)
+            self._commands.move_on(notes)
 
     def _let_go(self) -> None:
         offers = [note for note in self.notes if note.offered]
@@ -87,7 +87,7 @@ class Keeping(QObject):
             lambda memory: dismiss_offers(memory, [note.id for note in offers]),
         )
         if self._session.page is Page.REVIEW:
-            self._commands._move_on(offers)
+            self._commands.move_on(offers)
 
     def _end(self) -> None:
         conversation = self._conversation
@@ -122,4 +122,5 @@ class Keeping(QObject):
 
 def _can_keep(served: Served, session: Session) -> bool:
     """A note's other cards in Review are conflicts, which take no such verdict."""
-    return bool(served.entry.lifetime) and (served.offered or session.page is not Page.REVIEW)
+    readable = bool(served.entry.lifetime) and not served.record.locked
+    return readable and (served.offered or session.page is not Page.REVIEW)

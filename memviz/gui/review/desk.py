@@ -132,7 +132,7 @@ class Desk(QFrame):
         if chosen:
             self._counter.setText(f"{len(chosen):,} of {len(self._items):,}")
             offers = [item.served for item in chosen if item.served.offered]
-            judged = [served for served in self._commands.judged if not served.offered]
+            judged = self._commands.judged
             disputed = len(chosen) - len(judged) - len(offers)
             self._question.setText(f"One verdict for {count_entries(len(judged or offers))}")
             self._below.fill(chosen, lambda: self._summary(judged, offers, disputed))
