@@ -4,9 +4,10 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -79,28 +80,41 @@ def run_plumbing(
     fixed = [word for setting in _SETTINGS for word in ("-c", setting)]
     if not (git := find_program("git")):
         raise GitError("git is not installed, or not on the PATH")
-    with (
-        _as_input(given, folder) as stdin,
-        subprocess.Popen(
-            [git, *SETTINGS, *fixed, "-C", str(folder), "--git-dir=.git", *arguments],
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=_environment(settings),
-            # With no terminal ssh cannot prompt, and git's children can be stopped along with it.
-            start_new_session=True,
-            creationflags=_NO_WINDOW,
-        ) as process,
-    ):
-        try:
-            output, errors = _wait(process, patience)
-        except BaseException:
-            _stop(process)
-            raise
+    with _as_input(given, folder) as stdin, ExitStack() as running:
+        with _ctrl_c_deferred():
+            process = subprocess.Popen(
+                [git, *SETTINGS, *fixed, "-C", str(folder), "--git-dir=.git", *arguments],
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=_environment(settings),
+                # With no terminal ssh cannot prompt, and git's children can be stopped with it.
+                start_new_session=True,
+                creationflags=_NO_WINDOW,
+            )
+            running.enter_context(process)
+            running.push(lambda failure, *_: _stop(process) if failure else None)
+        output, errors = _wait(process, patience)
     if process.returncode:
         said = (text.decode(errors="replace") for text in (output, errors))
         raise GitRefused(arguments[0], *said)
     return output
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Git may be running before `Popen` returns, and an interrupt then would leave it behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = threading.Event()
+    usual = signal.signal(signal.SIGINT, lambda *_: pressed.set())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if pressed.is_set():
+            signal.raise_signal(signal.SIGINT)
 
 
 def _environment(settings: Sequence[tuple[str, str]]) -> dict[str, str]:

@@ -158,7 +158,10 @@ def test_damaged_team_settings_are_named(repo, north, run):
 
 
 @pytest.mark.posix
-def test_ctrl_c_ends_a_sync_and_its_git(hub):
+def test_ctrl_c_ends_a_sync_and_its_git(hub, request):
+    # Where the tests run in the background the signal is ignored, and a child would inherit that.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     device = hub.clone("north", join=False)
     with closing(socket.create_server(("127.0.0.1", 0))) as silent:
         silent.settimeout(60)

@@ -165,18 +165,18 @@ async def test_it_stops_cleanly_with_clients_attached(serve, token, caplog):
 @pytest.mark.anyio
 async def test_a_write_in_progress_outlives_the_stop(repo, serve, token, monkeypatch):
     monkeypatch.setattr(http, "_PATIENCE", 0.01)
-    entered, release, write = threading.Event(), threading.Event(), repo.memory.store.write
+    entered, release, write = threading.Event(), threading.Event(), repo.memory.store.visit
 
     def held(*arguments, **options):
         entered.set()
         release.wait(30)
         return write(*arguments, **options)
 
-    monkeypatch.setattr(repo.memory.store, "write", held)
+    monkeypatch.setattr(repo.memory.store, "visit", held)
     server = serve(0)
     async with over_http(server.url, token) as client, anyio.create_task_group() as tasks:
         tasks.start_soon(partial(call, client, "store", topic="t", title="Late", content="Text."))
-        await anyio.to_thread.run_sync(entered.wait, 30)
+        assert await anyio.to_thread.run_sync(entered.wait, 30)
         server.stop()
         tasks.cancel_scope.cancel()
     release.set()
