@@ -3,18 +3,16 @@
 from dataclasses import replace
 
 from memviz.actions import links, trash, voting, writing
-from memviz.actions.budget import find_room
-from memviz.actions.guard import check_may_change, grant_for
+from memviz.actions.guard import check_may_change
 from memviz.actions.memory import Memory, live, look_up
-from memviz.actions.writer import Outcome, check_may_write, only_proposes, sparing
+from memviz.actions.writer import Outcome, check_may_write
 from memviz.actions.writing import Draft, drafted, same_title
-from memviz.model.access import Denial, Grant, Level
+from memviz.model.access import Denial, Level
 from memviz.model.entry import Entry, EntryId, Layer, Link, Trust
 from memviz.model.errors import Refusal
 from memviz.model.lifetimes import Caller, may_see
 from memviz.model.limits import check_entry
 from memviz.model.record import Record
-from memviz.model.revision import Action
 from memviz.model.text import count
 from memviz.store.batch import Change
 from memviz.store.config import read_config
@@ -31,12 +29,11 @@ def store(
     trust: Trust = Trust.AGENT_INFERRED,
     dry_run: bool = False,
 ) -> Outcome:
-    grant, entry = grant_for(memory, caller.actor), drafted(memory, draft, trust)
+    entry = drafted(memory, draft, trust)
     # Before anything is looked up, or the answer would tell which titles the topic has.
-    check_may_change(grant, entry.topic)
+    check_may_change(memory.grant_for(caller.actor), entry.topic)
     if entry.layer is not Layer.EPHEMERAL:
-        outcome = writing.store_entry(memory, caller.actor, draft, trust=trust, dry_run=dry_run)
-        return _within_rules(memory, caller, grant, outcome) if dry_run else outcome
+        return writing.store_entry(memory, caller.actor, draft, trust=trust, dry_run=dry_run)
     ephemera = memory.ephemera
     # A name in an inner scope leaves the same name in an outer one alone.
     scope, held = ephemera.scope(caller.conversation), ephemera.notes(caller.conversation)
@@ -86,7 +83,7 @@ def vote(memory: Memory, caller: Caller, entry_id: str, confidence: float) -> Ou
     entry = _to_change(memory, caller, entry_id)
     if entry.lifetime:
         raise Refusal("The team never sees a note, so there is nothing to vote on.")
-    if (rule := grant_for(memory, caller.actor).rule_for(entry.topic)).level is Level.PROPOSE:
+    if (rule := memory.grant_for(caller.actor).rule_for(entry.topic)).level is Level.PROPOSE:
         raise Denial(
             f"You may only propose changes to the topic {entry.topic}, and a vote cannot be "
             "proposed. Tell the user what you found.",
@@ -97,7 +94,7 @@ def vote(memory: Memory, caller: Caller, entry_id: str, confidence: float) -> Ou
 
 def _to_change(memory: Memory, caller: Caller, entry_id: str) -> Entry:
     entry = _reach(memory, caller, entry_id).entry
-    check_may_change(grant_for(memory, caller.actor), entry.topic)
+    check_may_change(memory.grant_for(caller.actor), entry.topic)
     return entry
 
 
@@ -107,32 +104,13 @@ def _reach(memory: Memory, caller: Caller, entry_id: str) -> Record:
     records = {i: r for i, r in stored if may_see(caller.conversation, r.entry, now)}
     held = memory.ephemeral_notes(caller.conversation)
     records |= {i: served.record for i, served in held.items()}
-    grant = grant_for(memory, caller.actor)
+    grant = memory.grant_for(caller.actor)
     try:
         return look_up({i: r for i, r in records.items() if grant.sees(r.entry.topic)}, entry_id)
     except Refusal as refusal:
         if hidden := records.get(EntryId(entry_id)):
             raise Denial(str(refusal), grant.rule_for(hidden.entry.topic).reason) from None
         raise
-
-
-def _within_rules(memory: Memory, caller: Caller, grant: Grant, rehearsal: Outcome) -> Outcome:
-    """A dry run of `store_entry` speaks for an agent that no rule limits."""
-    if grant.strictest.level is Level.WRITE:
-        return rehearsal
-    entry, contents = rehearsal.entry, memory.store.read()
-    config, records, written = contents.config, contents.records, {entry.id: entry}
-    if only_proposes(config, caller.actor, records.get(entry.id), Action.STORE, entry):
-        return rehearsal
-    if only_proposes(config, caller.actor, None, Action.STORE, entry, grant):
-        notice = "A person must accept what you write in this topic: this would only be a proposal."
-        return replace(rehearsal, warnings=(notice,))
-    unlimited, own = (
-        find_room(memory, config, these, contents.accessed, written).warnings(dry_run=True)
-        for these in (records, sparing(records, grant))
-    )
-    others = (warning for warning in rehearsal.warnings if warning not in unlimited)
-    return replace(rehearsal, warnings=(*others, *own))
 
 
 def _hold(memory: Memory, caller: Caller, entry: Entry, *, dry_run: bool = False) -> Outcome:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from memviz.actions.memory import Memory, View
-from memviz.freshness.explain import Explanation, explain
+from memviz.freshness.explain import Excerpt, Explanation, excerpts, explain
 from memviz.model.agreement import THRESHOLD, Agreement
 from memviz.model.clocks import Clocks
 from memviz.model.conflict import Choice, VersionConflict
@@ -83,11 +83,15 @@ def explanations(memory: Memory, view: View, served: Served) -> tuple[Explanatio
     findings = memory.judge(view.config).judge(served.record).findings
     copies = memory.store.layout().copies
     return tuple(
-        explain(memory.reader, served.entry, finding, copies)
+        explain(memory.reader_for(served.entry), served.entry, finding, copies)
         if at < _MOST_EXPLAINED
         else Explanation(finding)
         for at, finding in enumerate(findings)
     )
+
+
+def excerpts_of(memory: Memory, entry: Entry) -> tuple[Excerpt, ...]:
+    return excerpts(memory.reader_for(entry), entry)
 
 
 def steps(memory: Memory, entry_id: EntryId) -> tuple[Step, ...]:

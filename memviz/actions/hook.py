@@ -17,6 +17,7 @@ from typing import Any
 from memviz.disk import as_spelt, path_signature, signature, walk, write_atomically
 from memviz.git.checkout import Checkout, find_checkout
 from memviz.model.text import short_hash
+from memviz.store.home import home
 from memviz.store.layout import GUEST, Layout, find_layout
 
 FILE_TOOLS = "Read", "Edit", "MultiEdit", "Write", "NotebookEdit"
@@ -78,7 +79,10 @@ class HookNotes:
         files = walk(self._layout.memory, skip=lambda name: name in ("local", f"{GUEST}/local"))
         # Git's index changes when a cited file is renamed.
         renames = checkout.git_dir and path_signature(checkout.git_dir / "index")
-        self._stamp = short_hash(sorted((name, signature(s)) for name, s in files), renames)
+        # The user's settings say whether agents are told private entries.
+        settings = path_signature(home() / "settings.toml")
+        stored = sorted((name, signature(s)) for name, s in files)
+        self._stamp = short_hash(stored, renames, settings)
         try:
             places = set(json.loads(self._places.read_bytes())[self._stamp])
         except (OSError, LookupError, TypeError, ValueError) as error:

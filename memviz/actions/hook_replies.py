@@ -1,8 +1,8 @@
 """What the hooks say, once it is known that there may be something to say."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from memviz.actions.guard import grant_for, restricted
 from memviz.actions.hook import HookNotes
 from memviz.actions.memory import Memory, View
 from memviz.actions.serving import briefing_reply
@@ -31,7 +31,7 @@ _LONGEST_NOTE = 200
 def briefing(checkout: Checkout, *, new_session: bool) -> str:
     memory = Memory(checkout.root)
     try:
-        grant = grant_for(memory, _CALLER.actor)
+        grant = memory.grant_for(_CALLER.actor)
     except Denial as denial:
         note_refusal(memory, AGENT, "hook:SessionStart", denial.reason, ())
         raise
@@ -41,7 +41,7 @@ def briefing(checkout: Checkout, *, new_session: bool) -> str:
         from memviz.actions.sync_triggers import on_agent_start
 
         on_agent_start(memory, hook=True)
-    reply = briefing_reply(restricted(memory.view_for(_CALLER), grant), BRIEFING_TOKENS)
+    reply = briefing_reply(memory.view_for(_CALLER), BRIEFING_TOKENS)
     if not reply.told:
         return ""
     note_read(memory, AGENT, "hook:SessionStart", reply.told)
@@ -50,10 +50,9 @@ def briefing(checkout: Checkout, *, new_session: bool) -> str:
 
 def gotchas(checkout: Checkout, path: str, notes: HookNotes) -> str:
     memory = Memory(checkout.root)
-    view = memory.view_for(_CALLER)
-    # Of every topic, since the places are not worked out again when a rule changes.
-    notes.note_places(fixed_part(source) for _, source in _cited(view))
-    cited = _cited(restricted(view, grant_for(memory, _CALLER.actor)))
+    whole = memory.view()
+    notes.note_places(_places(whole))
+    cited = _cited(memory.view_for(_CALLER, whole))
     found = {
         served.id: served
         for served, source in cited
@@ -66,13 +65,27 @@ def gotchas(checkout: Checkout, path: str, notes: HookNotes) -> str:
             lines.append("(More were left out; use memory_context with this file.)")
             break
         # So a gotcha is told again when its words change, or it falls into doubt.
-        if notes.first_time(f"{served.id} {marks(served)} {served.entry.text}"):
+        version = served.record.heads if served.entry.private else served.entry.text
+        if notes.first_time(f"{served.id} {marks(served)} {version}"):
             lines.append(line)
             told.append(served)
     if not told:
         return ""
     note_read(memory, AGENT, "hook:PostToolUse", told, path)
     return "\n".join(lines)
+
+
+def _places(whole: View) -> set[str]:
+    """Of every topic, since they are not worked out again when a rule changes."""
+
+    def cited(view: View) -> set[str]:
+        return {fixed_part(source) for _, source in _cited(view.for_agents())}
+
+    places = cited(replace(whole, private_for_agents=False))
+    # A path can be guessed from its hash, so a private entry's is given as the repository's top.
+    # A locked one may be unlocked with no change to the store.
+    locked = any(served.record.locked for served in whole.entries.values())
+    return {""} if whole.private_for_agents and (locked or cited(whole) != places) else places
 
 
 def _cited(view: View) -> Iterator[tuple[Served, str]]:

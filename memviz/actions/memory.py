@@ -1,36 +1,36 @@
-"""An open repository, and what its memory looks like at one moment."""
+"""An open repository, and taking a view of its memory."""
 
 import getpass
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
-from difflib import get_close_matches
-from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from memviz.actions.discreet_judge import DiscreetJudge
+from memviz.actions.view import View as View
+from memviz.actions.view import look_up as look_up
 from memviz.freshness.judge import Judge, Judgement
 from memviz.freshness.reader import SourceReader
 from memviz.git import queries
 from memviz.git.checkout import find_checkout
 from memviz.model import lifetimes, times
-from memviz.model.checkpoint import is_foreign_checkpoint
+from memviz.model.access import ANY, Grant, grant_of
 from memviz.model.conflict import Conflict
 from memviz.model.entry import Entry, EntryId
-from memviz.model.errors import Problem, Refusal
+from memviz.model.errors import Refusal
 from memviz.model.kinds import is_core
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record
 from memviz.model.revision import Actor, ActorKind
 from memviz.model.roster import Roster
-from memviz.model.secrets import redact
 from memviz.model.states import Freshness
+from memviz.recall.cache import storable
 from memviz.recall.search import SearchIndex
 from memviz.recall.served import Served
 from memviz.review.conflicts import gather_conflicts
 from memviz.review.detector import Detector
+from memviz.store.access import AccessFile
 from memviz.store.access_log import Access, AccessReader
 from memviz.store.config import Config, read_values
 from memviz.store.ephemeral import Ephemera, Held
@@ -38,94 +38,6 @@ from memviz.store.home import home
 from memviz.store.identity import Identity
 from memviz.store.store import Store
 from memviz.store.user_settings import read_user_settings
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class View:
-    """Plain values throughout, so it can be handed from one thread to another."""
-
-    root: Path
-    branch: str | None
-    exists: bool
-    config: Config
-    entries: Mapping[EntryId, Served]
-    trash: Mapping[EntryId, Served]
-    conflicts: tuple[Conflict, ...]
-    problems: tuple[Problem, ...]
-    proposed: Mapping[EntryId, Served]
-    """New entries that wait for a person to accept them. Agents are never told these."""
-    reviewable: Mapping[EntryId, Served] = field(compare=False)
-    """Whatever can be a side of a conflict: the entries, unless locked, and those that are only
-    proposed. Also the notes in the trash that are offered for keeping."""
-    private_for_agents: bool = False
-
-    def find(self, entry_id: str) -> Served:
-        """An entry, in the trash or not."""
-        return look_up({**self.trash, **self.entries}, entry_id)
-
-    @property
-    def here(self) -> dict[EntryId, Served]:
-        """The entries, without the checkpoints of other branches."""
-        entries = self.entries.items()
-        return {i: s for i, s in entries if not is_foreign_checkpoint(s.entry, self.branch)}
-
-    @property
-    def next_end(self) -> datetime | None:
-        """When the next note ends. No file changes then, so only a timer can tell."""
-        spans = (served.entry.lifetime for served in self.entries.values())
-        return min((lifetime.ends for lifetime in spans if lifetime), default=None)
-
-    def for_agents(self, conversation: str = "") -> "View":
-        """Without other conversations' notes and what is private, and with the secrets hidden that
-        got into history before they could be recognised. Servers and hooks reach this through
-        `Memory.view_for`."""
-        foreign = {
-            entry_id: served
-            for entry_id, served in chain(self.reviewable.items(), self.trash.items())
-            if served.entry.lifetime
-            and (
-                served.record.deleted
-                or served.entry.lifetime.conversation not in ("", conversation)
-            )
-        }
-        private = {
-            entry_id: served
-            for entry_id, served in chain(self.entries.items(), self.trash.items())
-            if served.entry.private and (served.record.locked or not self.private_for_agents)
-        }
-        foreign |= private
-        tainted = self.entries.keys() & {problem.purge for problem in self.problems}
-        if not (foreign or tainted):
-            return self
-
-        def told(entries: Mapping[EntryId, Served]) -> dict[EntryId, Served]:
-            kept = ((i, _unlinked(s, private)) for i, s in entries.items() if i not in foreign)
-            return {i: _redacted(served) if i in tainted else served for i, served in kept}
-
-        # A file is named after its entry's title.
-        files = {served.file for served in foreign.values()}
-        return replace(
-            self,
-            entries=told(self.entries),
-            trash=told(self.trash),
-            proposed=told(self.proposed),
-            reviewable=told(self.reviewable),
-            conflicts=tuple(c for c in self.conflicts if foreign.keys().isdisjoint(c.entries)),
-            problems=tuple(problem for problem in self.problems if problem.path not in files),
-        )
-
-    def find_conflict(self, name: str) -> Conflict:
-        """An open conflict, by its id or the start of that."""
-        start = f"conflict-{name.removeprefix('conflict-')}"
-        found = [conflict for conflict in self.conflicts if conflict.id.startswith(start)]
-        if len(found) != 1 or len(start) < len("conflict-abcd"):
-            raise Refusal(
-                f"No open conflict has the id “{name[:200]}”. It may have been settled, or one of "
-                "its entries changed. List the conflicts to see their ids."
-            )
-        return found[0]
 
 
 class Memory:
@@ -160,6 +72,10 @@ class Memory:
             # A view lists the damage among its problems.
             return Roster(self.identity.own_keys(), {}, {})
         return Roster(self.identity.own_keys(), team.accepted, team.revoked)
+
+    def reader_for(self, entry: Entry) -> SourceReader:
+        """What the usual reader has read is cached on disk, by path."""
+        return self._private_reader if entry.private else self.reader
 
     def judge(self, config: Config) -> Judge:
         copies = self.store.layout().copies
@@ -225,25 +141,33 @@ class Memory:
             problems=(*contents.problems, *self.team.problems()),
             proposed=proposed,
             reviewable=readable | proposed | offers,
-            private_for_agents=self._agents_read_private(),
+            private_for_agents=any(s.entry.private for s in entries.values())
+            and self._agents_read_private(),
         )
+
+    def view_for(self, caller: lifetimes.Caller | None, view: View | None = None) -> View:
+        """All that an agent may be told, of `view` or of the memory as it is now.
+
+        With no caller, it is what an agent with no rules of its own may be told.
+        """
+        caller = caller or lifetimes.Caller(Actor(ActorKind.AGENT, ANY))
+        grant, view = self.grant_for(caller.actor), view or self.view()
+        if held := self.ephemeral_notes(caller.conversation):
+            view = replace(view, entries={**view.entries, **held})
+        return view.for_agents(caller.conversation, grant)
+
+    def grant_for(self, actor: Actor) -> Grant:
+        """It is read for each call, so that running servers follow a change at once."""
+        if actor.kind != ActorKind.AGENT:
+            return Grant()
+        return grant_of(AccessFile(self.checkout).read_for_agents().rules, actor.name)
 
     def _agents_read_private(self) -> bool:
         try:
             return read_user_settings(self.user_settings).private_for_agents
         except Refusal:
-            # Damaged settings allow nothing. Showing or changing them reports the damage.
+            # Damaged settings allow nothing. `doctor` reports the damage.
             return False
-
-    def view_for(self, caller: lifetimes.Caller | None) -> View:
-        """All that an agent may be told. Whatever is served to one comes from here.
-
-        With no caller, it is what any agent may be told.
-        """
-        conversation = caller.conversation if caller else ""
-        view = self.view().for_agents(conversation)
-        held = self.ephemeral_notes(conversation)
-        return replace(view, entries={**view.entries, **held}) if held else view
 
     def ephemeral_notes(self, conversation: str | None = None) -> dict[EntryId, Served]:
         """Those that this process holds. `view` has only what is stored."""
@@ -265,6 +189,7 @@ class Memory:
         now = self.clock()
         alive = {i: r for i, r in records.items() if not (_as_of(r, now).deleted or r.locked)}
         entries = {i: record.entry for i, record in alive.items() if not record.entry.lifetime}
+        self.search.spare(storable({i: record.entry for i, record in alive.items()}))
         cache = self.store.layout().local if records else None
         waiting = {i: r for i, r in records.items() if r.unaccepted and not r.rejected}
         clashes = self._detector.clashes(entries, cache, progress)
@@ -278,15 +203,6 @@ class Memory:
                 among, [c for c in clashes if all(e in among for e in c.entries)], proposed
             )
         ]
-
-
-def look_up(entries: Mapping[EntryId, T], entry_id: str) -> T:
-    if entry_id in entries:
-        return entries[EntryId(entry_id)]
-    close: list[str] = [known for known in entries if len(entry_id) > 3 and entry_id in known]
-    close = close or get_close_matches(EntryId(entry_id[:200]), entries, n=1, cutoff=0.85)
-    hint = f"Did you mean {close[0]}?" if len(close) == 1 else "Search or list the entries for it."
-    raise Refusal(f"There is no entry with the id “{entry_id[:200]}”. {hint}")
 
 
 def live(records: Mapping[EntryId, Record], entry_id: str) -> Record:
@@ -372,20 +288,6 @@ def _served(held: Held, now: datetime) -> Served:
         times_served=held.times_served,
         time_left=lifetimes.time_left(entry, now),
     )
-
-
-def _unlinked(served: Served, hidden: Mapping[EntryId, Served]) -> Served:
-    entry = served.entry
-    links = tuple(link for link in entry.links if link.target not in hidden)
-    if links == entry.links:
-        return served
-    return replace(served, record=replace(served.record, entry=replace(entry, links=links)))
-
-
-def _redacted(served: Served) -> Served:
-    title, content = map(redact, served.entry.text)
-    entry = replace(served.entry, title=title, content=content, phrasings=())
-    return replace(served, record=replace(served.record, entry=entry), suggestion=None)
 
 
 def _login_name() -> str:

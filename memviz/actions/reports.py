@@ -158,7 +158,7 @@ def conflict_report(view: View, conflict: Conflict) -> Report:
 def store_report(
     memory: Memory, outcome: Outcome, *, dry_run: bool = False, caller: Caller | None = None
 ) -> Report:
-    entry, view = outcome.entry, memory.view_for(caller)
+    entry, view = outcome.entry, _view_after(memory, caller)
     report = {
         "stored": not dry_run and outcome.proposal is None,
         "topic": entry.topic,
@@ -181,7 +181,7 @@ def store_report(
 def correct_report(
     memory: Memory, outcome: Outcome, action: str, caller: Caller | None = None
 ) -> Report:
-    view = memory.view_for(caller)
+    view = _view_after(memory, caller)
     served = view.entries.get(outcome.entry.id)
     if action == "append" and not outcome.proposal and served and served.freshness.disproved:
         still = f"The earlier text is still {served.freshness}. Replace it to put that right."
@@ -196,12 +196,12 @@ def correct_report(
 
 
 def connect_report(memory: Memory, outcome: Outcome, caller: Caller | None = None) -> Report:
-    view = memory.view_for(caller)
+    view = _view_after(memory, caller)
     return {"connected": outcome.proposal is None, **_outcome_report(view, outcome)}
 
 
 def checkpoint_report(memory: Memory, outcome: Outcome, caller: Caller | None = None) -> Report:
-    view = memory.view_for(caller)
+    view = _view_after(memory, caller)
     return {"stored": outcome.proposal is None, **_outcome_report(view, outcome)}
 
 
@@ -213,7 +213,7 @@ def note_report(outcome: Outcome) -> Report:
 def vote_report(
     memory: Memory, outcome: Outcome, confidence: float, caller: Caller | None = None
 ) -> Report:
-    view = memory.view_for(caller)
+    view = _view_after(memory, caller)
     served = view.entries.get(outcome.entry.id)
     report = {
         "voted": True,
@@ -353,6 +353,11 @@ def suggestion(view: View) -> str:
     elif (used := usage(view)).high:
         steps.append(f"Memory is at {used}: store only what will last.")
     return " ".join(steps)
+
+
+def _view_after(memory: Memory, caller: Caller | None) -> View:
+    """With no caller the write was a person's, whom the access rules do not bind."""
+    return memory.view_for(caller) if caller else memory.view().for_agents()
 
 
 def _outcome_report(view: View, outcome: Outcome) -> Report:

@@ -1,5 +1,6 @@
 """Setting up a store, checking it, and putting it right."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +11,11 @@ from memviz.disk import describe
 from memviz.git import queries
 from memviz.model.errors import Problem, Refusal, Remedy
 from memviz.model.progress import Progress, silent
+from memviz.store.access import AccessFile
 from memviz.store.batch import Change
-from memviz.store.config import read_values
 from memviz.store.recovery import Recovery
 from memviz.store.store import Unwritable
+from memviz.store.user_settings import read_user_settings
 from memviz.store.visit import Visit
 
 
@@ -52,7 +54,7 @@ def init_store(memory: Memory, *, committed: bool | None = None) -> Setup:
 
 
 def examine(memory: Memory, progress: Progress = silent) -> list[Problem]:
-    """Verify every pack afresh, and check the index, git, the settings and the device's key."""
+    """Verify every pack afresh, and check the index, git, settings, access rules and the key."""
     problems = []
     try:
         if memory.store.layout().exists():
@@ -63,13 +65,18 @@ def examine(memory: Memory, progress: Progress = silent) -> list[Problem]:
     problems += (p for p in memory.view(progress).problems if p.path not in reported)
     if reason := queries.trouble(memory.checkout):
         problems.append(Problem(".git", f"Diffs and commits cannot be shown: {reason}."))
-    try:
-        read_values(memory.user_settings)
-        if memory.identity.exists():
-            memory.identity.signing_key()
-    except (Refusal, OSError) as error:
-        message = describe(error) if isinstance(error, OSError) else str(error)
-        problems.append(Problem(str(memory.user_settings.parent), message))
+    access, identity = AccessFile(memory.checkout), memory.identity
+    checks: list[tuple[Path, Callable[[], object]]] = [
+        (memory.user_settings.parent, lambda: read_user_settings(memory.user_settings)),
+        (access.path.parent, access.read),
+        (memory.user_settings.parent, lambda: identity.exists() and identity.signing_key()),
+    ]
+    for place, check in checks:
+        try:
+            check()
+        except (Refusal, OSError) as error:
+            message = describe(error) if isinstance(error, OSError) else str(error)
+            problems.append(Problem(str(place), message))
     return problems
 
 

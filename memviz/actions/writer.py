@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from memviz.actions.budget import find_room
-from memviz.actions.guard import check_may_change, grant_for
+from memviz.actions.guard import check_may_change
 from memviz.actions.memory import Memory
 from memviz.model.access import Grant, Level
 from memviz.model.checkpoint import is_checkpoint
@@ -92,7 +92,7 @@ def write(
     memory: Memory, actor: Actor, fill: Callable[[Writer], Entry], *, create: bool = False
 ) -> Outcome:
     """Write what `fill` puts, with whatever must leave to make room. It returns its subject."""
-    grant = grant_for(memory, actor)
+    grant = memory.grant_for(actor)
 
     def commit(visit: Visit) -> Outcome:
         batch = visit.begin(actor)

@@ -8,9 +8,10 @@ from itertools import filterfalse
 
 from memviz.actions.budget import find_room
 from memviz.actions.citing import added_to, missing_sources, with_new_evidence
+from memviz.actions.guard import check_may_change
 from memviz.actions.memory import Memory, accepted, live
 from memviz.actions.writer import Outcome as Outcome
-from memviz.actions.writer import Writer, check_may_write, only_proposes, write
+from memviz.actions.writer import Writer, check_may_write, only_proposes, sparing, write
 from memviz.freshness.evidence import is_named
 from memviz.freshness.paths import clean_source
 from memviz.model.checkpoint import is_checkpoint
@@ -74,7 +75,10 @@ def store_entry(
             "An ephemeral note lives only in a running server, so only an agent can store one. "
             "Make it contextual instead."
         )
-    warnings = [*_topic_advice(entry.topic), *missing_sources(memory, entry.paths)]
+    warnings = [
+        *_topic_advice(entry.topic),
+        *missing_sources(memory.reader_for(entry), entry.paths),
+    ]
     if dry_run:
         return _rehearsed(memory, actor, entry, warnings)
 
@@ -149,7 +153,8 @@ def correct_entry(
         seen = batch.history(record.entry.id).state(base).entry if base else None
         old = seen or record.entry
         new = _applied(memory, draft, old)
-        writer.warnings += missing_sources(memory, (p for p in new.paths if p not in old.paths))
+        added = (path for path in new.paths if path not in old.paths)
+        writer.warnings += missing_sources(memory.reader_for(new), added)
         if append:
             content = f"{old.content.rstrip()}\n\n{new.content}" if draft.content else old.content
             new = added_to(batch, replace(new, content=content), old)
@@ -214,19 +219,23 @@ def _rehearsed(memory: Memory, actor: Actor, entry: Entry, warnings: list[str]) 
     """What storing the entry would do. Whatever would be refused is refused here too."""
     contents = memory.store.read()
     config, records = contents.config, within_reach(contents.records, actor)
+    grant = memory.grant_for(actor)
     check_may_write(config, actor)
-    proposing = only_proposes(config, actor, None, Action.STORE, entry)
+    check_may_change(grant, entry.topic)
+    proposing = only_proposes(config, actor, None, Action.STORE, entry, grant)
     twin = same_title(records, entry, proposing)
     entry = replace(entry, id=twin.entry.id) if twin else entry
     written = {}
     if proposing:
-        warnings.append("A person must accept what agents write: this would only be a proposal.")
+        everywhere = only_proposes(config, actor, None, Action.STORE, entry)
+        what = "agents write" if everywhere else "you write in this topic"
+        warnings.append(f"A person must accept what {what}: this would only be a proposal.")
     elif twin and only_proposes(config, actor, twin, Action.STORE):
         warnings.append(f"“{twin.entry.title}” is a person's: this would only be a proposal.")
     else:
         written[entry.id] = entry
         warnings += [f"This would overwrite “{twin.entry.title}”."] if twin else []
-    room = find_room(memory, config, records, contents.accessed, written)
+    room = find_room(memory, config, sparing(records, grant), contents.accessed, written)
     return Outcome(entry, Change(), (*warnings, *room.warnings(dry_run=True)))
 
 

@@ -30,7 +30,6 @@ from memviz.cli.frame import Invocation, plain
 from memviz.disk import describe
 from memviz.model.errors import Refusal
 from memviz.model.secrets import redact
-from memviz.store.discreet_log import DiscreetDetails
 from memviz.store.error_log import ErrorLog, error_log
 
 log = logging.getLogger(__name__)
@@ -128,9 +127,7 @@ for module in (
 def run() -> None:
     terminal = logging.StreamHandler()
     terminal.addFilter(lambda record: record.name != log.name)
-    errors = ErrorLog()
-    errors.setFormatter(DiscreetDetails())
-    logging.basicConfig(format="%(message)s", handlers=[terminal, errors])
+    logging.basicConfig(format="%(message)s", handlers=[terminal, ErrorLog()])
     try:
         # On Windows, click would expand * and ~ in an entry's text as if it named files.
         cli(prog_name="memviz", windows_expand_args=False)

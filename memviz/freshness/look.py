@@ -14,6 +14,7 @@ from memviz.freshness.outline.document import Document
 from memviz.freshness.paths import fixed_part, is_glob, selects
 from memviz.freshness.reader import FOLDER, Reading, SourceReader, content_hash, parse
 from memviz.git import queries
+from memviz.model.entry import Entry
 
 UNSETTLED = "unsettled"
 """The stamp of a file so new that it could change again unseen. No signature equals it."""
@@ -43,6 +44,11 @@ class Look:
         self._parsed = lru_cache(maxsize=256)(self._parse)
         self._stamp = cache(self._take_stamp)
         self._selected = cache(self._select)
+
+    def for_entry(self, entry: Entry) -> "Look":
+        """For a private entry, one that leaves no trace: a reader's cache names the paths that it
+        has read, and a look keeps copies."""
+        return Look(SourceReader(self.checkout)) if entry.private else self
 
     def depend_on(self, path: str) -> None:
         self.stamps[path] = self._stamp(path)

@@ -6,7 +6,7 @@ From that one can tell neither which words matched nor whether the best match is
 
 import math
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from memviz.model.entry import EntryId
 from memviz.recall.cache import CacheDamaged
@@ -26,10 +26,13 @@ _UNSEEN_ENTRIES = 20
 class Occurrences:
     """It remembers what it reads, so it serves one transaction."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, present: Collection[EntryId]) -> None:
         self._db = db
         query = "SELECT row, entry, size FROM entries WHERE typeof(size) = 'integer' AND size >= 0"
         rows = db.execute(query).fetchall()
+        # Entries that this caller is not shown must not sway any score.
+        self._absent = {row for row, entry, _ in rows if entry not in present}
+        rows = [row for row in rows if row[0] not in self._absent]
         self.size = len(rows)
         self._rows = {row: (EntryId(entry), length) for row, entry, length in rows}
         self._usual_length = max(sum(length for _, _, length in rows), 1) / max(self.size, 1)
@@ -38,7 +41,8 @@ class Occurrences:
     def of(self, phrase: Phrase) -> Mapping[EntryId, float]:
         """The entries that have it. One mention, in an entry of the usual length, counts as 1."""
         if phrase not in self._found:
-            self._found[phrase] = dict(self._strength(*found) for found in self._read(phrase))
+            found = ((row, times) for row, times in self._read(phrase) if row not in self._absent)
+            self._found[phrase] = dict(self._strength(*one) for one in found)
         return self._found[phrase]
 
     def rarity(self, phrase: Phrase) -> float:

@@ -46,11 +46,12 @@ def update(
     db: sqlite3.Connection,
     entries: Mapping[EntryId, Entry],
     digests: Mapping[EntryId, bytes],
+    spared: Collection[EntryId],
     progress: Progress,
 ) -> None:
-    """Make the tables hold exactly these entries."""
+    """Make the tables hold these entries, and of any others only those that are `spared`."""
     rows = db.execute("SELECT row, entry, digest FROM entries").fetchall()
-    kept = {entry for _, entry, digest in rows if digests.get(entry) == digest}
+    kept = {entry for _, entry, digest in rows if digests.get(entry) == digest or entry in spared}
     if gone := [(row,) for row, entry, _ in rows if entry not in kept]:
         db.executemany("DELETE FROM entries WHERE row = ?", gone)
         db.executemany("DELETE FROM terms WHERE rowid = ?", gone)
@@ -73,6 +74,8 @@ class Postings:
     def __init__(self, db: sqlite3.Connection, present: Collection[EntryId]) -> None:
         self._db = db
         self._present = present
+        rows = db.execute("SELECT row, entry FROM entries")
+        self._absent = {row for row, entry in rows if entry not in present}
         self._using: dict[str, list[int]] = {}
         self._rows: dict[int, tuple[EntryId, float]] = {}
 
@@ -112,9 +115,10 @@ class Postings:
     def _match(self, all_of: list[str], limit: int) -> list[int]:
         quoted = " ".join(f'"{term}"' for term in all_of)
         query = "SELECT rowid FROM terms WHERE terms MATCH ? LIMIT ?"
-        return [
-            row for (row,) in self._db.execute(query, (f"{{title content}}: ({quoted})", limit))
-        ]
+        found = self._db.execute(
+            query, (f"{{title content}}: ({quoted})", limit + len(self._absent))
+        ).fetchall()
+        return [row for (row,) in found if row not in self._absent][:limit]
 
     def _describe(self, row: int) -> tuple[EntryId, float]:
         """The entry in a row, and how far its length alone makes it share terms with others."""

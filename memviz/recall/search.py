@@ -35,6 +35,11 @@ class SearchIndex:
         self._cache = Cache("words.sqlite", postings.SCHEMA, lambda: VERSION)
         self._digests = Digests(postings.fields)
         self.vectors = Vectors()
+        self._spared: frozenset[EntryId] = frozenset()
+
+    def spare(self, entries: Collection[EntryId]) -> None:
+        """These are alive, so their rows outlast a search by a caller who is not shown them."""
+        self._spared = self.vectors.spared = frozenset(entries)
 
     def closest(
         self, entry: Entry, entries: Mapping[EntryId, Entry], folder: Path | None, limit: int = 3
@@ -83,7 +88,7 @@ class SearchIndex:
         tasks = [read_task(text) for text in texts]
 
         def look_up(db: sqlite3.Connection) -> list[dict[EntryId, Match]]:
-            index = Occurrences(db)
+            index = Occurrences(db, entries)
             return [match(task, index, among, entries) for task in tasks]
 
         return self._search(entries, folder, silent, look_up)
@@ -96,14 +101,15 @@ class SearchIndex:
         ask: Work[T],
     ) -> T:
         digests, stored = self._digests.of(entries), storable(entries)
+        spared = self._spared.difference(entries)
 
         # One transaction, as another process may be showing the index other entries.
         def work(db: sqlite3.Connection) -> T:
-            postings.update(db, entries, digests, progress)
+            postings.update(db, entries, digests, spared, progress)
             return ask(db)
 
         def store(db: sqlite3.Connection) -> None:
-            postings.update(db, stored, {i: digests[i] for i in stored}, progress)
+            postings.update(db, stored, {i: digests[i] for i in stored}, spared, progress)
 
         if len(stored) == len(entries):
             return self._cache.run(folder, work)

@@ -34,6 +34,7 @@ _MOST_CARRIED = 0.9
 _MOST_INFERRED_WEIGHT = 0.45
 # Or the neighbours of a doubted entry, which pay nothing for that doubt, would all rank above it.
 _FROM_DOUBTED = 0.7
+_NETWORKS_KEPT = 3
 _SECOND_REASON = 0.25
 _SUPERSEDED = 0.6
 _LONGEST_SUCCESSION = 20
@@ -51,18 +52,23 @@ class Network:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._entries: Mapping[EntryId, Entry] = {}
-        self._neighbours: Neighbours = {}
+        self._known: dict[frozenset[EntryId], tuple[Mapping[EntryId, Entry], Neighbours]] = {}
+        """For the latest few sets of entries, as callers who see different ones take turns."""
 
     def of(self, entries: Mapping[EntryId, Entry]) -> Neighbours:
+        ids = frozenset(entries)
         with self._lock:
-            if entries != self._entries:
+            known = self._known.pop(ids, None)
+            if not known or known[0] != entries:
                 neighbours = defaultdict(list)
                 for edge in find_edges(entries.values()):
                     neighbours[edge.source].append(edge)
                     neighbours[edge.target].append(edge)
-                self._entries, self._neighbours = dict(entries), dict(neighbours)
-            return self._neighbours
+                known = dict(entries), dict(neighbours)
+            self._known[ids] = known
+            if len(self._known) > _NETWORKS_KEPT:
+                del self._known[next(iter(self._known))]
+            return known[1]
 
 
 def combine(one: Activation | None, other: Activation) -> Activation:

@@ -84,6 +84,8 @@ class Vectors:
         self._digests = Digests(lambda entry: entry.text)
         self._model: _Model | None = None
         self._complaint = ""
+        self.spared: frozenset[EntryId] = frozenset()
+        """The entries that keep their rows even where `space` is not shown them."""
 
     def version(self) -> str:
         """It names the model in use, and is empty while there is none."""
@@ -108,7 +110,8 @@ class Vectors:
                         discard(folder / _FILE)
                 return None
             digests = self._digests.of(entries)
-            model.follow({i: digests[i] for i in storable(entries)}, folder)
+            stored = {i: digests[i] for i in storable(entries)}
+            model.follow(stored, self.spared.difference(entries), folder)
             backlog = {d: entries[i] for i, d in digests.items() if d not in model.known}
             if len(backlog) > MOST_INLINE and not wait:
                 model.work_later(backlog, folder)
@@ -170,14 +173,16 @@ class _Model:
             _complain(refusal)
             return None
 
-    def follow(self, digests: Mapping[EntryId, bytes], folder: Path | None) -> None:
-        """Give the file a row for exactly these entries, and exchange vectors with it."""
+    def follow(
+        self, digests: Mapping[EntryId, bytes], spared: Collection[EntryId], folder: Path | None
+    ) -> None:
+        """Give the file a row for these entries, drop others unless `spared`, and swap vectors."""
 
         def work(db: sqlite3.Connection) -> None:
             query = "SELECT entry, digest, vector IS NOT NULL FROM vectors"
             rows = db.execute(query).fetchall()
             filled = {i: full for i, digest, full in rows if digests.get(i) == digest}
-            gone = ((i,) for i, _, _ in rows if i not in filled)
+            gone = ((i,) for i, _, _ in rows if i not in filled and i not in spared)
             db.executemany("DELETE FROM vectors WHERE entry = ?", gone)
             for entry, digest in digests.items():
                 known = self.known.get(digest)

@@ -6,12 +6,12 @@ from mcp.server.mcpserver import Context
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from starlette.requests import Request
 
-from memviz.actions.guard import permissions_for_agents
 from memviz.actions.memory import Memory
 from memviz.model.access import LONGEST_NAME, Denial
 from memviz.model.lifetimes import Caller, check_conversation, new_conversation
 from memviz.model.revision import Actor, ActorKind
 from memviz.model.text import shorten
+from memviz.store.access import AccessFile
 from memviz.store.secrets import find_secret
 
 Call = Context[Any, Any]
@@ -62,7 +62,7 @@ def agent_of(call: Call | None) -> Actor:
 
 def admit(memory: Memory, call: Call | None) -> None:
     """Refuses while the rules are damaged, and the shared token under a name that has its own."""
-    permissions, name = permissions_for_agents(memory), agent_of(call).name
+    permissions, name = AccessFile(memory.checkout).read_for_agents(), agent_of(call).name
     shared = call and call.headers is not None and not _token_holder(call)
     if shared and permissions.has_token(name):
         raise FalseName(

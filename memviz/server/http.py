@@ -16,13 +16,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memviz.actions.access import UNKNOWN_CLIENT
 from memviz.actions.endpoint import HOST, listen, take_if_free
-from memviz.actions.guard import permissions_for_agents
 from memviz.actions.memory import Memory
 from memviz.actions.usage import note_call
 from memviz.model.access import Denial
 from memviz.model.errors import Refusal
 from memviz.server.app import build_server
 from memviz.server.callers import TOKEN_HOLDER
+from memviz.store.access import AccessFile
 from memviz.store.access_log import Effect
 from memviz.store.endpoint import EndpointSettings
 
@@ -115,7 +115,7 @@ class _Gate:
         if token and self._settings.admits(token.encode()):
             return None
         try:
-            holder = token and permissions_for_agents(self._memory).holder_of(token)
+            holder = token and AccessFile(self._memory.checkout).read_for_agents().holder_of(token)
         except Denial as denial:
             return PlainTextResponse(str(denial), 503, background=self._note(denial.reason))
         if holder:

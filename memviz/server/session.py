@@ -4,7 +4,7 @@ from typing import Literal
 
 from memviz.actions import working_context
 from memviz.actions.conversations import end_conversation
-from memviz.actions.guard import check_may_end, grant_for
+from memviz.actions.guard import check_may_end
 from memviz.actions.memory import Memory
 from memviz.actions.reports import Report
 from memviz.actions.usage import note_call, note_read
@@ -32,7 +32,7 @@ def end_scope(memory: Memory, caller: Caller, scope: str) -> Report:
 
 
 def end(memory: Memory, caller: Caller) -> Report:
-    view, grant = memory.view_for(caller), grant_for(memory, caller.actor)
+    view, grant = memory.view_for(caller), memory.grant_for(caller.actor)
     notes = working_context.own_notes(view, caller)
     stored = [note.id for note in notes if note.entry.layer is Layer.CONTEXTUAL]
     if stored:

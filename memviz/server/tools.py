@@ -9,7 +9,7 @@ from pydantic import Field
 from memviz.actions import agent_writes, reports, serving, working_context
 from memviz.actions.checkpoint import save_checkpoint
 from memviz.actions.details import percent
-from memviz.actions.guard import Guarded, check_writes_everywhere, writes_everywhere
+from memviz.actions.guard import check_writes_everywhere, writes_everywhere
 from memviz.actions.memory import Memory
 from memviz.actions.reports import Detail, Report
 from memviz.actions.sync_reports import whole_sync_report
@@ -36,7 +36,7 @@ class Tools:
     """The docstrings here are what an agent reads, and every word of them costs it tokens."""
 
     def __init__(self, memory: Memory) -> None:
-        self._memory = Guarded(memory)
+        self._memory = memory
         self._callers = Callers()
         self.reading: tuple[Any, ...] = (
             self.memory_briefing,

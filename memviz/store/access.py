@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from memviz.disk import decode, describe, read_plain, write_atomically
 from memviz.git.checkout import Checkout
-from memviz.model.access import Level, Rule, agent_name, rule_topic, same_agent
+from memviz.model.access import Denial, Level, Rule, agent_name, rule_topic, same_agent
 from memviz.model.errors import Refusal
 from memviz.store.home import home
 
@@ -59,6 +59,15 @@ class AccessFile:
                 f"The access rules are damaged ({cause}), so every agent is refused. "
                 f"Fix or delete {self.path}"
             ) from error
+
+    def read_for_agents(self) -> Permissions:
+        """An agent is not told what the damage is, as that may quote a rule."""
+        try:
+            return self.read()
+        except Refusal as damage:
+            cause = "The access rules are damaged, so every agent is refused."
+            where = "memviz access list, which says what is wrong."
+            raise Denial(f"{cause} Ask the user to run {where}", f"{cause} Run {where}") from damage
 
     @contextmanager
     def editing(self) -> Iterator[Permissions]:

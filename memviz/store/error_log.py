@@ -2,6 +2,8 @@
 
 import logging
 import platform
+import threading
+import traceback
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -17,6 +19,8 @@ MOST_BYTES = 256 * 1024
 _OLDER_FILES = 3
 _PATIENCE = 2.0
 
+_withholding = threading.Event()
+
 
 def error_log() -> Path:
     return home() / "logs" / "errors.log"
@@ -28,6 +32,11 @@ def forget_errors() -> None:
         delete(file)
 
 
+def withhold_messages() -> None:
+    """From now on. An error's message may quote whatever text was in hand."""
+    _withholding.set()
+
+
 class Details(logging.Formatter):
     """What a report of the error should hold. Secrets are masked, as it is made to be passed on."""
 
@@ -36,6 +45,18 @@ class Details(logging.Formatter):
             f"{self.formatTime(record)} memviz {__version__}, "
             f"Python {platform.python_version()}, {platform.platform()}\n{super().format(record)}\n"
         )
+
+
+class DiscreetDetails(Details):
+    """In a process that can read private entries: where it failed, but not on what."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        if not _withholding.is_set():
+            return super().format(record)
+        lines = [f"An error in {record.name}. Its message might quote a private entry.\n"]
+        if record.exc_info and (error := record.exc_info[1]):
+            lines += [*traceback.format_tb(error.__traceback__), type(error).__name__]
+        return super().format(logging.makeLogRecord({"msg": "".join(lines)}))
 
 
 class ErrorLog(RotatingFileHandler):
@@ -51,7 +72,7 @@ class ErrorLog(RotatingFileHandler):
             delay=True,
         )
         self.setLevel(logging.ERROR)
-        self.setFormatter(Details())
+        self.setFormatter(DiscreetDetails())
         self._last = ""
 
     def emit(self, record: logging.LogRecord) -> None:

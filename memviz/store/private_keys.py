@@ -16,7 +16,7 @@ from filelock import FileLock
 from memviz.disk import describe, path_signature, write_atomically
 from memviz.model.errors import Refusal
 from memviz.model.sealing import KEY_BYTES, Locked, key_name
-from memviz.store import discreet_log, keychain
+from memviz.store import error_log, keychain
 
 SECOND_TRY = 60.0
 """Seconds until a missing key is looked for again. A silent keyring is slow to ask."""
@@ -113,5 +113,5 @@ class PrivateKeys:
             raise Locked(wrong) from error
         if key_name(key) != name:
             raise Locked(wrong)
-        discreet_log.withhold_messages()
+        error_log.withhold_messages()
         return key

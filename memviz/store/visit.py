@@ -282,9 +282,7 @@ class Visit:
         # Most visits only read, and need none of this loaded.
         from memviz.freshness.citing import cite
 
-        # A reader remembers on disk what it has read, and a look keeps copies.
-        look = Look(SourceReader(self._reader.checkout)) if entry.private else self._look
-        return cite(look, entry)
+        return cite(self._look.for_entry(entry), entry)
 
 
 def _below(folder: str, problems: Iterable[Problem]) -> list[Problem]:

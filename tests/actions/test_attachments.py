@@ -178,6 +178,15 @@ def test_a_secret_that_arrives_in_an_attachment_calls_for_a_purge(repo):
     assert [problem.purge for problem in repo.view().problems] == [ENTRY.id]
 
 
+def test_agents_are_not_told_a_secret_in_an_attachments_name_or_text(repo):
+    repo.store("Other", "Something else.")
+    entry = listing(PICTURE)
+    tainted = replace(entry.attachments[0], name=f"{TOKEN}.png", text=f"Use {TOKEN}")
+    deliver(repo, revision(replace(entry, attachments=(tainted,))))
+    (told,) = repo.memory.view_for(None).entries[ENTRY.id].entry.attachments
+    assert TOKEN not in told.name + told.text
+
+
 def test_a_missing_attachment_is_said_to_be_and_attaching_it_again_mends_it(repo):
     repo.store("Other", "Something else.")
     deliver(repo, revision(listing(PICTURE)))

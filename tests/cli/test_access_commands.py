@@ -2,7 +2,6 @@
 
 import pytest
 
-from memviz.actions.guard import grant_for
 from memviz.store.access import AccessFile
 from tests.repository import AGENT
 
@@ -40,7 +39,7 @@ def test_rules_are_set_replaced_listed_and_removed(run, ask, repo):
 def test_which_rule_holds(run, repo, rules, level):
     for rule in rules:
         run("access", "set", *rule.replace("me ", f"{AGENT.name} ").split())
-    assert grant_for(repo.memory, AGENT).level("Modules/payments") == level
+    assert repo.memory.grant_for(AGENT).level("Modules/payments") == level
 
 
 def test_a_token_is_shown_once_and_can_be_rotated_and_revoked(run, ask):

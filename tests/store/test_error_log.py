@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -17,6 +18,12 @@ from memviz.cli.main import main
 reports.stats_report = lambda view: 1 / 0
 main()
 """
+
+
+@pytest.fixture(autouse=True)
+def no_key_loaded(monkeypatch):
+    """An earlier test in this process may have read a private entry."""
+    monkeypatch.setattr("memviz.store.error_log._withholding", threading.Event())
 
 
 def write(message, level=logging.ERROR):

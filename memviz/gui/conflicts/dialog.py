@@ -8,9 +8,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from memviz.actions.conflicts import resolve_conflict
+from memviz.actions.details import excerpts_of
 from memviz.actions.memory import Memory
 from memviz.actions.writing import Draft, store_entry
-from memviz.freshness.explain import excerpts
 from memviz.gui.conflicts.sheets import Sheet, Verdict
 from memviz.gui.dialogs.base import Form
 from memviz.gui.dialogs.drafts import DraftDialog, DraftText
@@ -56,7 +56,7 @@ class ConflictDialog(DraftDialog):
         self._over = self._saving = False
         self._sheet = self._sheet_for(conflicts[start])
         self._excerpts = Lookup(
-            session, "Reading the evidence", lambda m, _, s: excerpts(m.reader, s.entry), self
+            session, "Reading the evidence", lambda m, _, s: excerpts_of(m, s.entry), self
         )
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
 

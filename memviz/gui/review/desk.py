@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from memviz.actions import details
 from memviz.actions.memory import Memory, View
-from memviz.freshness.explain import excerpts
 from memviz.gui.commands import MOST_SUGGESTIONS, Commands
 from memviz.gui.inspector.sections import entry_rows
 from memviz.gui.lifetimes.keeping import Keeping
@@ -183,4 +182,4 @@ class Desk(QFrame):
 def _look_up(memory: Memory, view: View, served: Served) -> card.Evidence:
     if served.freshness.disproved:
         return details.explanations(memory, view, served), ()
-    return (), excerpts(memory.reader, served.entry)
+    return (), details.excerpts_of(memory, served.entry)
