@@ -9,6 +9,7 @@ import click
 from memviz.actions import attachments
 from memviz.cli.frame import Invocation, Result, command, dim, plain
 from memviz.model.entry import Entry
+from memviz.model.errors import Refusal
 from memviz.store.batch import Change
 
 _id = click.argument("entry_id", metavar="ID")
@@ -61,7 +62,11 @@ def save(invocation: Invocation, entry_id: str, name: str, path: Path, force: bo
 
 
 def _entry(invocation: Invocation, name: str) -> Entry:
-    return invocation.view().find(*invocation.ids(name)).entry
+    served = invocation.view().find(*invocation.ids(name))
+    if served.record.locked:
+        # Its list of attachments is encrypted too, and its text gives the reason.
+        raise Refusal(served.entry.content)
+    return served.entry
 
 
 def _told(invocation: Invocation, entry: Entry, change: Change, deed: str) -> Result:

@@ -7,6 +7,7 @@ import click
 import humanize
 
 from memviz.actions.backing_up import Backup, back_up, list_backups, schedule
+from memviz.actions.privacy import KEEP_THE_KEY
 from memviz.actions.reports import Report
 from memviz.actions.trash_retention import retention
 from memviz.cli.frame import Invocation, Result, command, dim, plain, warn
@@ -33,6 +34,8 @@ def backup(invocation: Invocation, output: Path | None, listing: bool) -> Result
     done = back_up(invocation.memory, output and invocation.folder / output)
     if output:
         warn("It holds your personal entries too, and a purge will not reach it.")
+    if any(record.entry.private for record in invocation.memory.store.read().records.values()):
+        warn(KEEP_THE_KEY)
     return Result(
         {**_report(done.backup), "written": done.written},
         [plain(f"{done} It is in {done.backup.path}")],

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from pathlib import Path
@@ -16,6 +16,7 @@ from memviz.actions.reports import Report
 from memviz.disk import decode
 from memviz.model.errors import Problem, Refusal, Remedy
 from memviz.model.limits import MAX_CONTENT_BYTES
+from memviz.model.record import Record
 from memviz.model.secrets import redact
 from memviz.model.states import Freshness
 from memviz.model.text import fold
@@ -35,6 +36,7 @@ _ADVICE = {
 }
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MOST_WARNINGS = 5
+_MOST_CHOICES = 5
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ class Invocation:
             found = [i for i in records if len(name) > 5 and i.startswith(name)] or [
                 i for i, record in records.items() if fold(record.entry.title) == fold(name)
             ]
-            return found[0] if len(found) == 1 else name
+            if len(found) > 1:
+                raise Refusal(_ambiguity(name, [records[i] for i in sorted(found)]))
+            return found[0] if found else name
 
         return [name if name in records else whole(name) for name in names]
 
@@ -83,6 +87,17 @@ class Invocation:
                 click.echo(line)
         if result.found_problems:
             raise click.exceptions.Exit(1)
+
+
+def _ambiguity(name: str, records: Sequence[Record]) -> str:
+    def choice(record: Record) -> str:
+        entry = record.entry
+        facts = [entry.topic, *["a note"] * bool(entry.lifetime), *["deleted"] * record.deleted]
+        return f"{entry.id} ({', '.join(facts)})"
+
+    choices = ", ".join(map(choice, records[:_MOST_CHOICES]))
+    more = f" and {rest:,} more" if (rest := len(records) - _MOST_CHOICES) > 0 else ""
+    return f"“{redact(name)}” could be {choices}{more}. Give the whole id."
 
 
 def command(name: str) -> Callable[[Callable[..., Result | None]], click.Command]:

@@ -6,6 +6,7 @@ from itertools import chain
 import click
 
 from memviz.actions import budget, details, reports
+from memviz.actions.lost_store import backup_to_offer
 from memviz.actions.memory import Memory, View
 from memviz.actions.reports import Report
 from memviz.cli.annotations import annotations
@@ -15,6 +16,7 @@ from memviz.freshness.explain import Explanation
 from memviz.model.agreement import Agreement
 from memviz.model.diff import Hunk
 from memviz.model.errors import Refusal
+from memviz.model.kinds import KINDS
 from memviz.model.lifetimes import ENDED, say_time_left
 from memviz.model.revision import Action, Revision
 from memviz.model.roster import Signer
@@ -34,6 +36,7 @@ def status(invocation: Invocation) -> Result:
     """Sum up the memory's size and health."""
     view = invocation.view()
     report = reports.stats_report(view)
+    _warn_of_the_unseen(invocation.memory, view)
     return Result(report, chain(status_lines(view, report), standing_lines(invocation.memory)))
 
 
@@ -46,9 +49,12 @@ def list_entries(invocation: Invocation, words: tuple[str, ...], deleted: bool) 
     \b
     A filter is words, all required, and any of:
       a|b   -word   "a phrase"   topic:T   tag:T   source:PATH
-      trust:user   is:stale   is:unconfirmed   is:verified   since:7d
+      trust:user   is:stale   is:unconfirmed   is:verified   is:private
+      since:7d   until:2026-01-31   layer:contextual   kind:goal
+      link:ID   has:link   has:attachment
     """
     view = invocation.view()
+    _warn_of_the_unseen(invocation.memory, view)
     entries = (view.trash if deleted else view.entries).values()
     found = select(entries, words=" ".join(words))
     nothing = (
@@ -122,6 +128,22 @@ def validate(invocation: Invocation, scope: str, github: bool) -> Result:
     return Result(report, lines(), any(served.freshness.disproved for served in entries))
 
 
+def _warn_of_the_unseen(memory: Memory, view: View) -> None:
+    """Or an empty answer would pass for the truth."""
+    if locked := sum(served.record.locked for served in view.entries.values()):
+        warn(
+            f"Locked, and so not read or searched: {count_entries(locked)}. "
+            "memviz show ID gives the reason."
+        )
+    # While git's copy of the history is left, that has a warning of its own.
+    if not view.problems and (backup := backup_to_offer(memory)):
+        warn(
+            f"This repository's memory is gone, but a backup made {ago(backup.made)} holds "
+            f"{count_entries(len(backup.entries))}. Run memviz recover to bring it back, "
+            "or add --forget to start afresh."
+        )
+
+
 def status_lines(view: View, report: Report) -> Iterator[str]:
     yield bold(view.root.name) + (dim(f" on {view.branch}") if view.branch else "")
     total, graph = report["totalEntries"], report["graph"]
@@ -167,6 +189,8 @@ def _table(entries: Sequence[Served]) -> Iterator[str]:
             dim(f"{gone} {ago(served.record.updated)}") if deleted else badge(served.freshness, 7)
         )
         mark = "●" if served.confirmed else "○"
+        if served.record.locked:
+            state, mark = click.style("locked ", fg="yellow"), " "
         evicted = served.record.removal == Action.EVICT
         title = plain(served.entry.title) + (dim(f"  {details.removal(served)}") if evicted else "")
         verified = dim("  team verified") if served.verified else ""
@@ -210,7 +234,14 @@ def _entry_lines(memory: Memory, view: View, served: Served) -> Iterator[str]:
         for link in entry.links
         if link.target in view.entries
     ]
-    rows = ("Sources", entry.paths), ("Tags", entry.tags), ("Links", links), ("File", [served.file])
+    rows = (
+        ("Kind", [entry.kind] * (entry.kind != KINDS[0] and not entry.pointer)),
+        ("Sources", entry.paths),
+        ("Tags", entry.tags),
+        ("Links", links),
+        ("Attached", [attachment.name for attachment in entry.attachments]),
+        ("File", [served.file]),
+    )
     for label, items in rows:
         if text := ", ".join(filter(None, items)):
             yield f"{dim(label.ljust(8))} {plain(text)}"

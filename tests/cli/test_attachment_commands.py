@@ -23,3 +23,11 @@ def test_an_entry_is_found_by_its_attachments_name_and_text(repo, run):
         found = run("list", word).out
         assert "Refunds" in found
         assert "Dates" not in found
+
+
+def test_show_names_the_attachments_and_an_unusual_kind(run, repo):
+    entry = repo.add("Money", "Amounts are cents.")
+    assert not {"Attached", "Kind"} & set(run("show", entry).out.split())
+    run("attach", entry, "README.md")
+    run("correct", entry, "Keep amounts in cents.", "--kind", "goal")
+    assert {"Attached README.md", "Kind     goal"} <= set(run("show", entry).out.splitlines())

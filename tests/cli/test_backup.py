@@ -60,3 +60,14 @@ def test_a_server_makes_the_daily_backup(repo, command):
         finally:
             server.terminate()
     assert [(one.daily, one.entries) for one in list_backups(repo.memory)] == [(True, 1)]
+
+
+@pytest.mark.parametrize("command", ["list", "status"])
+def test_a_lost_memory_is_not_just_called_empty(repo, run, command):
+    assert run(command).err == ""
+    repo.add("Money", "Amounts are cents.")
+    run("backup")
+    lose_store(repo)
+    assert "holds 1 entry. Run memviz recover" in run(command).err
+    run("recover", "--forget")
+    assert run(command).err == ""

@@ -39,3 +39,11 @@ def test_a_conversation_is_listed_ended_and_consolidated(repo, run, ask):
     assert [entry["id"] for entry in ask("conversations")["offered"]] == notes[2:]
     run("promote", "--dismiss", notes[2])
     assert ask("conversations") == {"conversations": [], "offered": []}
+
+
+def test_a_title_that_a_note_shares_names_both_entries(run, ask):
+    add = "add", "--topic", "deploys", "--title", "Freeze"
+    lasting, note = ask(*add, "Never on Fridays.")["id"], ask(*add, "--ttl", "1h", "Today.")["id"]
+    error = run("delete", "Freeze", code=2).err
+    assert f"{lasting} (deploys)" in error
+    assert f"{note} (deploys, a note)" in error
