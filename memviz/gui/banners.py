@@ -25,10 +25,11 @@ class Banners(QWidget):
         self._commands = commands
         self._upkeep = upkeep
         self.failure, self.outdated, self.problems = Slot(), Slot(), Slot()
-        self.budget, self.backup = Slot(), Slot()
+        self.budget, self.backup, self.locked = Slot(), Slot(), Slot()
+        self._locks_put_off = False
         self._put_off: tuple[bool, bool] | None = None
         """How grave the budget's banner was when it was dismissed. It returns if that changes."""
-        slots = self.failure, self.outdated, self.problems, self.backup, self.budget
+        slots = self.failure, self.outdated, self.problems, self.backup, self.locked, self.budget
         self.setLayout(column(*slots, spacing=0))
         session.reloaded.connect(self._look_for_backup)
         session.status_changed.connect(self._update)
@@ -58,6 +59,7 @@ class Banners(QWidget):
         problems = list(session.view.problems) if session.ready else []
         self.problems.fill(problems, lambda: self._problem_strip(problems))
         self._show_budget()
+        self._show_locked()
         if not self._store_gone:
             self.backup.clear()
 
@@ -92,6 +94,24 @@ class Banners(QWidget):
                 button("Restore", upkeep.recover_now),
                 button("Backups…", upkeep.backups.trigger),
                 button("Start afresh", upkeep.decline_backups),
+            ),
+        )
+
+    def _show_locked(self) -> None:
+        locked = sum(served.record.locked for served in self._session.entries.values())
+        self._locks_put_off &= locked > 0
+        text = f"Locked, and so not read or searched: {count_entries(locked)}."
+
+        def put_off() -> None:
+            self._locks_put_off = True
+            self.locked.clear()
+
+        self.locked.fill(
+            locked and not self._locks_put_off and text,
+            lambda: strip(
+                text,
+                button("Import the key…", self._commands.import_key),
+                button("Dismiss", put_off),
             ),
         )
 

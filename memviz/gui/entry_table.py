@@ -78,10 +78,17 @@ _WHY = Column("Why", "Over the size budget..", removal, removal)
 def _age(name: str) -> Column:
     return Column(
         name,
-        "10 months ago",
+        "59 minutes ago",
         lambda s: ago(s.record.updated),
         lambda s: -s.record.updated.timestamp(),
     )
+
+
+def _cell(column: Column, served: Served) -> str:
+    """How a locked entry stands is not known."""
+    if served.record.locked and column in (_FRESHNESS, _TRUST, _CONFIDENCE):
+        return "Locked" if column is _FRESHNESS else ""
+    return column.text(served)
 
 
 class EntryModel(QAbstractTableModel):
@@ -119,7 +126,7 @@ class EntryModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role == Qt.ItemDataRole.DisplayRole:
-            return self.columns[index.column()].text(self.entries[index.row()])
+            return _cell(self.columns[index.column()], self.entries[index.row()])
         if role == Qt.ItemDataRole.AccessibleDescriptionRole:
             return ", ".join(text for text, _ in self.pills(self.entries[index.row()])) or None
         return None
@@ -237,11 +244,12 @@ class EntryTable(QTreeView):
             if self.isColumnHidden(number):
                 continue
             left = self.columnViewportPosition(number)
-            ink = {_TITLE: colours.text, _FRESHNESS: colours.of(served.freshness)}
+            state = colours.stale if served.record.locked else colours.of(served.freshness)
+            ink = {_TITLE: colours.text, _FRESHNESS: state}
             painter.setFont(font(bold=column is _TITLE))
             start = left + (_INDENT if column is _TITLE else _PADDING)
             write(
-                column.text(served),
+                _cell(column, served),
                 start,
                 left + self.columnWidth(number) - 2,
                 ink.get(column, colours.dim),

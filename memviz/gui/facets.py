@@ -61,7 +61,7 @@ class Narrowing:
     words: str = ""
     facets: frozenset[Facet] = frozenset()
     recalled: frozenset[EntryId] = frozenset()
-    """What an agent would be told if `words` were its task. It stands in when no entry has them."""
+    """What `words` recall as a task, private entries too. It stands in when no entry has them."""
 
     def __bool__(self) -> bool:
         return bool(self.words.strip() or self.facets)

@@ -115,6 +115,7 @@ def test_the_preview_shows_one_agents_view(user, repo):
     user.click("Add rule")
     user.click("Close")
     assert pane.agent.isVisible()
+    assert pane.agent.width() > pane.agent.fontMetrics().horizontalAdvance("As any other agent")
     assert "Keys ignore case" in preview.reply.text
     QTest.keyClick(pane.agent, Qt.Key.Key_Down)
     user.wait()

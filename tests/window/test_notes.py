@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
 
 from memviz.actions.conversations import end_conversation, promote
 from memviz.model.errors import Refusal
@@ -140,3 +141,16 @@ def test_a_span_with_nothing_to_consolidate_says_why(launch, repo, since, until,
     user.wait()
     assert told in user.reads()
     assert not user.buttons()["Consolidate"].isEnabled()
+
+
+def test_the_menus_speak_of_notes_only_once_there_is_one(user, repo):
+    def listed():
+        menus = (QMenu.menuInAction(menu) for menu in user.window.menuBar().actions())
+        return {
+            a.text().replace("&", "") for menu in menus for a in menu.actions() if a.isVisible()
+        }
+
+    for_notes = {"Keep for Good", "Let Go", "End Conversation", "Consolidate Notes…"}
+    assert not for_notes & listed()
+    note(repo, "Freeze")
+    user.until(lambda: for_notes <= listed())

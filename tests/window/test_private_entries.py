@@ -1,8 +1,10 @@
 """Private entries and their key, in the window."""
 
 from memviz.actions.key_files import export_keys
+from memviz.actions.privacy import set_privacy
 from memviz.store.user_settings import read_user_settings
 from tests.privacy import TEXT, TITLE, key_file, leaks
+from tests.window.notes import note
 
 
 def select(user, entry):
@@ -16,7 +18,9 @@ def test_writing_a_private_entry(user, repo):
     editor.title.setText(TITLE)
     editor.topic.setText("deals")
     editor.content.setPlainText(TEXT)
+    assert "no backup holds the key" not in user.reads()
     editor.private.click()
+    assert "no backup holds the key" in user.reads()
     user.press("Ctrl+Return")
     (served,) = user.session.selected
     assert served.entry.private
@@ -35,6 +39,7 @@ def test_making_one_private_and_ordinary_asks_first(user, repo, shop):
     user.press("Return")
     assert not repo.get(shop["Cache"]).entry.private
     user.menu("Entry", "Make Private")
+    assert "Undo cannot" in user.reads()
     user.click("Make private")
     assert [(s.entry.title, s.entry.private) for s in user.session.selected] == [("Cache", True)]
     assert leaks(repo, "ignore case") == []
@@ -54,6 +59,9 @@ def test_a_locked_entry_offers_to_import_the_key(launch, repo, tmp_path):
     assert "not on this computer" in user.reads()
     assert not user.window.commands.correct.isEnabled()
     assert not user.session.queue
+    assert "not read or searched: 1 entry" in user.reads()
+    user.press("Ctrl+2")
+    assert [user.table.rows.index(0, at).data() for at in (2, 3)] == ["Locked", ""]
 
     user.click("Import Key…")
     user.front.file.setText(str(tmp_path / "key.json"))
@@ -64,6 +72,7 @@ def test_a_locked_entry_offers_to_import_the_key(launch, repo, tmp_path):
     user.click("Import")
     assert user.session.entries[entry].entry.content == TEXT
     assert user.window.commands.correct.isEnabled()
+    assert "not read or searched" not in user.reads()
 
 
 def test_settings_export_the_key_and_let_agents_read(user, repo, home):
@@ -84,3 +93,32 @@ def test_settings_export_the_key_and_let_agents_read(user, repo, home):
     settings.controls.switches["private_for_agents"].click()
     user.click("Save")
     assert read_user_settings(repo.memory.user_settings).private_for_agents
+
+
+def test_a_private_note_or_core_entry_is_not_said_to_reach_agents(launch, repo):
+    brief = note(repo, "Freeze", conversation="")
+    brief = set_privacy(repo.memory, brief, private=True).entry.id
+    core = repo.add(TITLE, TEXT, private=True, kind="core")
+    user = launch(repo.root)
+    select(user, brief)
+    assert "No agent is told this note" in user.reads()
+    select(user, core)
+    assert "in no briefing while it is private" in user.reads()
+
+
+def test_a_task_finds_a_private_entry_for_the_person_alone(launch, repo):
+    repo.add("Wombat merger", "The wombat merger closes in spring.", private=True)
+    repo.add("Money", "Amounts are cents.")
+    user = launch(repo.root, view="list")
+    user.press("Ctrl+K")
+    user.type("when will the wombat merger be signed")
+    user.until(lambda: user.rows == ["Wombat merger"])
+    assert "An agent gets nothing" in user.reads()
+    assert "spring" not in user.reads()
+
+
+def test_the_backups_say_that_they_lack_the_key(launch, repo):
+    repo.add(TITLE, TEXT, private=True)
+    user = launch(repo.root)
+    user.menu("Memory", "Backups")
+    assert "no backup holds the key" in user.reads()

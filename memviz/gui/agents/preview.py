@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from memviz.actions import serving
 from memviz.actions.access import overview
 from memviz.actions.guard import grant_for, restricted
+from memviz.actions.memory import Memory, View
 from memviz.actions.serving import Reply
 from memviz.gui.jobs import Job
 from memviz.gui.session import Page, Session
@@ -15,6 +16,7 @@ from memviz.model.access import ANY
 from memviz.model.entry import EntryId
 from memviz.model.revision import Actor, ActorKind
 from memviz.recall.filters import is_plain
+from memviz.recall.served import Served
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,14 @@ class Task:
 @dataclass(frozen=True, slots=True)
 class Briefing:
     tokens: int = serving.BRIEFING_TOKENS
+
+
+@dataclass(frozen=True, slots=True)
+class _Answer:
+    reply: Reply
+    agents: list[str]
+    private: frozenset[EntryId] = frozenset()
+    """What the task would also find, were it not kept from agents."""
 
 
 class Preview(QObject):
@@ -47,7 +57,7 @@ class Preview(QObject):
         """Why there is no `reply`, as when the access rules are damaged."""
         self._session = session
         self._words = ""
-        self._job: Job[tuple[Reply, list[str]]] | None = None
+        self._job: Job[_Answer] | None = None
         self._behind = False
         session.narrowed.connect(self._follow_search)
         session.page_changed.connect(self._follow_search)
@@ -108,20 +118,21 @@ class Preview(QObject):
         if not (self._behind and question and session.ready) or self._job in session.lookups.jobs:
             return
         memory, view, self._behind = session.memory, session.view.for_agents(), False
-        agent = self.agent
+        agent, whole = self.agent, session.view
 
-        def answer() -> tuple[Reply, list[str]]:
+        def answer() -> _Answer:
             agents = [one.name for one in overview(memory).agents if one.rules and one.name != ANY]
             seen = restricted(view, grant_for(memory, Actor(ActorKind.AGENT, agent)))
             if isinstance(question, Task):
-                return serving.context_reply(memory, seen, question.words), agents
-            return serving.briefing_reply(seen, question.tokens), agents
+                reply = serving.context_reply(memory, seen, question.words)
+                return _Answer(reply, agents, _private_matches(memory, whole, question))
+            return _Answer(serving.briefing_reply(seen, question.tokens), agents)
 
-        def done(result: tuple[Reply, list[str]]) -> None:
+        def done(result: _Answer) -> None:
             if (question, agent) == (self.question, self.agent):
-                reply, self.agents = result
+                self.agents = result.agents
                 self.agent = agent if agent in self.agents else ANY
-                self._show(reply)
+                self._show(result.reply, private=result.private)
 
         def failed(reason: str) -> None:
             self._show(None, reason)
@@ -129,10 +140,25 @@ class Preview(QObject):
         self._job = Job("Asking the memory", lambda _: answer(), done, failed)
         session.lookups.start(self._job)
 
-    def _show(self, reply: Reply | None, failure: str = "") -> None:
+    def _show(
+        self, reply: Reply | None, failure: str = "", private: frozenset[EntryId] = frozenset()
+    ) -> None:
         self.reply, self.failure, session = reply, failure, self._session
-        told = reply.told if reply and isinstance(self.question, Task) else ()
-        recalled = frozenset(served.id for served in told if self.activation.get(served.id))
+        told = _reached(reply) if reply and isinstance(self.question, Task) else []
+        recalled = private.union(served.id for served in told)
         if recalled != session.narrowing.recalled:
             session.narrow(replace(session.narrowing, recalled=recalled))
         self.changed.emit()
+
+
+def _reached(reply: Reply) -> list[Served]:
+    """Without the preferences, which every task is told."""
+    return [served for served in reply.told if reply.activation.get(served.id)]
+
+
+def _private_matches(memory: Memory, view: View, task: Task) -> frozenset[EntryId]:
+    if view.private_for_agents or not any(s.entry.private for s in view.entries.values()):
+        return frozenset()
+    opened = replace(view, private_for_agents=True).for_agents()
+    reply = serving.context_reply(memory, opened, task.words)
+    return frozenset(served.id for served in _reached(reply) if served.entry.private)

@@ -49,7 +49,9 @@ class PreviewPane(QScrollArea):
         head = column(
             column(self._tool, self._title, spacing=3),
             self._cost,
-            row(self.budget, self.agent, None),
+            row(self.budget, None),
+            # On a line of its own, since a name can be long and the pane narrow.
+            self.agent,
         )
         note = label("A preview does not count as use.", tone="dim", wrap=True)
         parts = head, self._briefing, self._entries, self._exact, note, None

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from memviz.actions.backing_up import Backup, back_up, list_backups, schedule
 from memviz.actions.memory import Memory
+from memviz.actions.privacy import KEEP_THE_KEY
 from memviz.actions.restoring import describe_recovery, restore_backup
 from memviz.actions.trash_retention import retention
 from memviz.gui.dialogs.base import Dialog
@@ -81,6 +82,8 @@ class BackupsDialog(Dialog):
         self.list.select(self.list.selection or list(self._backups)[:1])
         self._none.setText("There are no backups yet.")
         self._pages.setCurrentWidget(self.list if backups else self._none)
+        if any(served.entry.private for served in self._session.entries.values()):
+            rules = f"{KEEP_THE_KEY}\n{rules}"
         self._rules.setText(f"{rules}\nThe backups are in {folder}" if backups else rules)
         self._enable()
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from memviz.actions.files import list_files
 from memviz.actions.memory import Memory
+from memviz.actions.privacy import KEEP_THE_KEY
 from memviz.actions.writing import Draft, correct_entry, store_entry
 from memviz.gui.dialogs.base import Dialog, Form
 from memviz.gui.dialogs.drafts import DraftDialog, DraftText
@@ -82,10 +83,16 @@ class Editor(DraftDialog):
         if not self._total:
             # An entry with a history becomes private through the Entry menu, which warns first.
             form.addRow("", self.private)
+        caution = label(KEEP_THE_KEY, tone="dim", wrap=True)
+        caution.hide()
+        self.private.toggled.connect(caution.setVisible)
         skip = [button("Skip", lambda: self.leave(self._next))] if self._total > 1 else []
         save = KeyButton(self.save, primary=True)
         self.arrange(
-            self.notice, form, buttons=row(None, button("Cancel", self.reject), *skip, save)
+            self.notice,
+            form,
+            caution,
+            buttons=row(None, button("Cancel", self.reject), *skip, save),
         )
 
     def _next(self) -> None:

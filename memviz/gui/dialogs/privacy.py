@@ -27,7 +27,10 @@ class PrivacyDialog(Dialog):
         state = "private" if private else "ordinary"
         super().__init__(f"Make {state}", parent, width=66)
         self.headline.setText(f"Make {quoted(entry.title)} {state}?")
-        limits = "It gets a new id, and links follow. " + KEEP_THE_KEY * private
+        limits = (
+            "It gets a new id, and links follow. Undo cannot take this back. "
+            + KEEP_THE_KEY * private
+        )
         self._warnings = label(wrap=True)
         self._warnings.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._notice = box(column(self._warnings, margins=(10, 8)), "banner")

@@ -13,6 +13,7 @@ from memviz.gui.lifetimes.consolidating import ConsolidateDialog
 from memviz.gui.parts import label, make_action
 from memviz.gui.session import Page, Session
 from memviz.model.entry import Layer
+from memviz.model.kinds import EPISODES
 from memviz.model.text import count, shorten
 from memviz.recall.served import Served
 from memviz.store.batch import Change
@@ -50,6 +51,9 @@ class Keeping(QObject):
             action.setAutoRepeat(False)
         session.selection_changed.connect(self._enable)
         session.page_changed.connect(self._enable)
+        for signal in session.opened, session.updated, session.clock.changed:
+            signal.connect(self._offer)
+        self._offer()
         self._enable()
 
     @property
@@ -63,6 +67,17 @@ class Keeping(QObject):
         """The conversations' page selects for itself, since ephemeral notes are in no view."""
         self._conversation, self._pointed_at = conversation, notes
         self._enable()
+
+    def _offer(self) -> None:
+        """The menus of someone who has no notes say nothing of them."""
+        session = self._session
+        stored = [served.entry for served in (*session.entries.values(), *session.trash.values())]
+        noted = any(entry.lifetime for entry in stored)
+        talking = bool(session.clock.conversations)
+        for action in self.for_selection:
+            action.setVisible(noted or talking)
+        self.end.setVisible(talking)
+        self.consolidate.setVisible(noted or any(entry.kind in EPISODES for entry in stored))
 
     def _enable(self) -> None:
         notes = self.notes

@@ -28,7 +28,7 @@ class LifetimeLine(Slot):
         session = self._session
         selected = session.selected if session.page.inspected else []
         notes = [served for served in selected if served.entry.lifetime]
-        text = _explanation(selected, notes)
+        text = _explanation(selected, notes, session.ready and session.view.private_for_agents)
         if not text:
             self.clear()
             return
@@ -50,15 +50,21 @@ class LifetimeLine(Slot):
         return box(column(*parts, spacing=6, margins=(12, 10)), "well")
 
 
-def _explanation(selected: Sequence[Served], notes: Sequence[Served]) -> str:
+def _explanation(
+    selected: Sequence[Served], notes: Sequence[Served], private_for_agents: bool
+) -> str:
     if len(selected) != 1:
         return f"The selection has {count(len(notes), 'note')}." if notes else ""
     served = selected[0]
     if served.record.deleted:
         return "A note. Restore brings it back, but only for a time." if notes else ""
+    hidden = served.entry.private and not private_for_agents
     if notes:
         whom = "Only its own conversation" if conversation_of(served.entry) else "Every agent"
+        whom = "No agent" if hidden else whom
         return f"{whom} is told this note. It moves to the trash when its time is up."
+    if served.pinned and hidden:
+        return "A core entry, but in no briefing while it is private."
     if served.pinned:
         return "A core entry. It opens every briefing, and only a person changes it."
     if is_core(served.entry):
