@@ -122,3 +122,10 @@ def test_the_backups_say_that_they_lack_the_key(launch, repo):
     user = launch(repo.root)
     user.menu("Memory", "Backups")
     assert "no backup holds the key" in user.reads()
+
+
+def test_a_conversation_marks_its_private_note(launch, repo):
+    set_privacy(repo.memory, note(repo, "Freeze"), private=True)
+    user = launch(repo.root)
+    user.sidebar("Conversations")
+    assert user.window.conversations.notes.rows[0].detail.startswith("Private · ")

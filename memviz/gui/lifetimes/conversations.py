@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QListView, QWidget
 
 from memviz.actions.conversations import Conversation
+from memviz.gui.badges import PRIVATE
 from memviz.gui.commands import Commands
 from memviz.gui.lifetimes.keeping import Keeping
 from memviz.gui.lifetimes.wording import kind_name, remaining
@@ -111,6 +112,7 @@ class ConversationsPane(QFrame):
         ephemeral = entry.layer is Layer.EPHEMERAL
         parts = (
             *["Ephemeral"] * ephemeral,
+            *[PRIVATE] * entry.private,
             remaining(entry, self._session.now),
             summary(entry.content).replace("`", ""),
         )
