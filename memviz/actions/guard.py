@@ -1,6 +1,6 @@
 """Holding an agent to its access rules: where it may write."""
 
-from memviz.actions.memory import Memory, View
+from memviz.actions.memory import Memory
 from memviz.model.access import Denial, Grant, Level
 from memviz.model.lifetimes import Caller, conversation_of, has_ended
 from memviz.model.revision import Actor
@@ -41,11 +41,3 @@ def check_writes_everywhere(memory: Memory, actor: Actor, deed: str) -> None:
             f"This needs write access to every topic, which you lack. Ask the user to {deed}.",
             f"{rule.reason} This needs write access to every topic.",
         )
-
-
-def grant_for(memory: Memory, actor: Actor) -> Grant:
-    return memory.grant_for(actor)
-
-
-def restricted(view: View, grant: Grant) -> View:
-    return view.for_agents(grant=grant)

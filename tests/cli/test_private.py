@@ -2,7 +2,7 @@
 
 import logging
 
-from memviz.store.discreet_log import DiscreetDetails
+from memviz.store.error_log import ErrorLog
 from tests.privacy import TEXT, TITLE, key_file, leaks
 
 
@@ -48,7 +48,7 @@ def test_the_error_log_quotes_no_message_once_a_key_is_in_use(repo):
         int(repo.content(entry))
     except ValueError as error:
         record = logging.makeLogRecord({"msg": TEXT, "exc_info": (ValueError, error, None)})
-    logged = DiscreetDetails().format(record)
+    logged = ErrorLog().format(record)
     assert "ValueError" in logged
     assert "test_private.py" in logged
     assert "wombat" not in logged

@@ -7,13 +7,13 @@ from PySide6.QtCore import QObject, Signal
 
 from memviz.actions import serving
 from memviz.actions.access import overview
-from memviz.actions.guard import grant_for, restricted
 from memviz.actions.memory import Memory, View
 from memviz.actions.serving import Reply
 from memviz.gui.jobs import Job
 from memviz.gui.session import Page, Session
 from memviz.model.access import ANY
 from memviz.model.entry import EntryId
+from memviz.model.lifetimes import Caller
 from memviz.model.revision import Actor, ActorKind
 from memviz.recall.filters import is_plain
 from memviz.recall.served import Served
@@ -117,15 +117,15 @@ class Preview(QObject):
         session, question = self._session, self.question
         if not (self._behind and question and session.ready) or self._job in session.lookups.jobs:
             return
-        memory, view, self._behind = session.memory, session.view.for_agents(), False
-        agent, whole = self.agent, session.view
+        memory, view, self._behind = session.memory, session.view, False
+        agent = self.agent
 
         def answer() -> _Answer:
             agents = [one.name for one in overview(memory).agents if one.rules and one.name != ANY]
-            seen = restricted(view, grant_for(memory, Actor(ActorKind.AGENT, agent)))
+            seen = memory.view_for(Caller(Actor(ActorKind.AGENT, agent)), view)
             if isinstance(question, Task):
                 reply = serving.context_reply(memory, seen, question.words)
-                return _Answer(reply, agents, _private_matches(memory, whole, question))
+                return _Answer(reply, agents, _private_matches(memory, view, question))
             return _Answer(serving.briefing_reply(seen, question.tokens), agents)
 
         def done(result: _Answer) -> None:
