@@ -77,6 +77,13 @@ def back_up_daily(memory: Memory, visit: Visit, keep: int, progress: Progress) -
             delete(path)
 
 
+def back_up_again(memory: Memory, visit: Visit) -> None:
+    """After an entry has changed its id, which erased it from the backups that there are."""
+    if (backups := Backups(visit.layout)).files():
+        archive = _gather(memory, visit, first_commits(memory.checkout), silent)
+        _keep(backups, archive, silent, daily=True)
+
+
 def list_backups(memory: Memory) -> list[Backup]:
     """The managed ones, the newest first. Each is read to its end, to find any damage."""
     backups = Backups(memory.store.layout())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from memviz.actions.backing_up import back_up_again
 from memviz.actions.memory import Memory, live
 from memviz.actions.purge import finish_erasing, remains_of
 from memviz.model.entry import Entry, EntryId, new_id
@@ -47,7 +48,12 @@ def set_privacy(memory: Memory, entry_id: str, *, private: bool) -> Converted:
         _redirect_links(batch, old.id, new)
         # In the same pack as the copy, so that no crash leaves one without the other.
         batch.purge(old.id)
-        return Converted(visit.commit(batch).after[new].entry, warnings), visit.purges.problem
+        entry = visit.commit(batch).after[new].entry
+        try:
+            back_up_again(memory, visit)
+        except Refusal as refusal:
+            warnings += (f"No backup holds it now. {refusal}",)
+        return Converted(entry, warnings), visit.purges.problem
 
     done, shortfall = memory.store.visit(convert)
     if faults := finish_erasing(memory, shortfall):

@@ -1,6 +1,7 @@
 """Erasing entries for good. Only a person can, and nothing takes it back."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ from memviz.store.error_log import forget_errors
 from memviz.store.layout import HISTORY
 from memviz.store.visit import Visit
 from memviz.sync.team.post import Busy
+
+_SENTENCE = re.compile(r"[^.!?\n]{20,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,5 +112,12 @@ def remains_of(memory: Memory, visit: Visit, entries: Sequence[EntryId]) -> Iter
     versions = [revision.entry for revision in revisions if revision.entry]
     contents = {text for v in versions for _, text in (v.text, *v.phrasings)}
     records = index.records()
-    for other in sorted(index.entries_saying(contents).intersection(records).difference(entries)):
+    same = index.entries_saying(contents).intersection(records).difference(entries)
+    for other in sorted(same):
         yield f"The entry {other} has the same words, or once had. Purge that too."
+    sentences = {one.strip() for text in contents for one in _SENTENCE.findall(text)}
+    for entry in (record.entry for record in records.values()):
+        linked = any(link.target in entries for link in entry.links)
+        quotes = linked and any(sentence in entry.content for sentence in sentences)
+        if quotes and not entry.private and entry.id not in {*same, *entries}:
+            yield f"The entry {entry.id} links to it and quotes it. Purge that too."

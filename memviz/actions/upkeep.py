@@ -62,7 +62,9 @@ def examine(memory: Memory, progress: Progress = silent) -> list[Problem]:
     except Unwritable as refusal:
         problems.append(Problem(memory.checkout.relative(memory.store.layout().root), str(refusal)))
     reported = {problem.path for problem in problems}
-    problems += (p for p in memory.view(progress).problems if p.path not in reported)
+    view = memory.view(progress)
+    problems += (p for p in view.problems if p.path not in reported)
+    problems += (Problem(s.id, s.entry.content) for s in view.entries.values() if s.record.locked)
     if reason := queries.trouble(memory.checkout):
         problems.append(Problem(".git", f"Diffs and commits cannot be shown: {reason}."))
     access, identity = AccessFile(memory.checkout), memory.identity

@@ -47,7 +47,7 @@ class Watcher(events.FileSystemEventHandler):
     ) -> None:
         self._checkout = memory.checkout
         self._reader = memory.reader
-        self._team_file = memory.team.path
+        self._per_user = memory.team.path, memory.store.private_keys.folder
         self._changed = changed
         self._logged = logged
         self._log: list[str | None] = []
@@ -117,7 +117,7 @@ class Watcher(events.FileSystemEventHandler):
         git = self._checkout.git_dir
         paths = [self._checkout.root / source for source in self._sources | self._reader.consulted]
         paths += [git / "HEAD", git / "index"] if git else []
-        paths.append(self._team_file)
+        paths += self._per_user
         signatures = {str(path): path_signature(path) for path in paths}
         if self._watching and not self._observer:
             files = walk(self._folder, skip=lambda path: path in _LOCAL)

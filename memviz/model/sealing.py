@@ -25,6 +25,7 @@ from memviz.model.revision import SEALED, Kind, Revision
 from memviz.model.signing import canonical
 from memviz.model.times import parse_time
 
+LOCKED_TITLE = "Locked entry"
 KEY_BYTES = 32
 PLACEHOLDER = "This entry is encrypted, and cannot be read here. Changes to this text are ignored."
 ID_PREFIX = "private-"
@@ -97,7 +98,7 @@ def locked_record(history: History, reason: str) -> Record:
     entry = replace(
         _placeholder(first.entry_id, first.time),
         topic="private",
-        title="Locked entry",
+        title=LOCKED_TITLE,
         content=f"This private entry is locked. {reason}",
     )
     return Record(

@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from memviz.model.entry import Entry, EntryId
+from memviz.model.sealing import LOCKED_TITLE
 from memviz.recall.words import stem, words
 
 # networkx is slow to import, and recalling entries for a task has no need of it.
@@ -110,7 +111,8 @@ def _by_source(entries: Collection[Entry]) -> Iterator[Edge]:
 
 
 def _by_keywords(entries: Collection[Entry]) -> Iterator[Edge]:
-    stems = {entry.id: _keywords(*entry.text) for entry in entries}
+    readable = (one for one in entries if not (one.private and one.title == LOCKED_TITLE))
+    stems = {entry.id: _keywords(*entry.text) for entry in readable}
     using = defaultdict(list)
     for entry_id in sorted(stems):
         for word in stems[entry_id]:

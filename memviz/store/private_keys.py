@@ -28,12 +28,12 @@ log = logging.getLogger(__name__)
 
 class PrivateKeys:
     def __init__(self, home: Path) -> None:
-        self._folder = home / "keys"
+        self.folder = home / "keys"
         self._held: dict[str, bytes] = {}
         self._missed: dict[str, tuple[object, str]] = {}
 
     def names(self) -> list[str]:
-        return sorted(path.stem for path in self._folder.glob("*.sealing"))
+        return sorted(path.stem for path in self.folder.glob("*.sealing"))
 
     def stamp(self) -> object:
         """Changes when a key that was missing may be there."""
@@ -76,11 +76,11 @@ class PrivateKeys:
         return False
 
     def _file(self, name: str) -> Path:
-        return self._folder / f"{name}.sealing"
+        return self.folder / f"{name}.sealing"
 
     def _lock(self) -> FileLock:
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return FileLock(self._folder / "sealing.lock")
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self.folder / "sealing.lock")
 
     def _keep(self, key: bytes) -> None:
         name = key_name(key)

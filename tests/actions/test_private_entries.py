@@ -22,16 +22,19 @@ from memviz.actions.purge import purge_entries
 from memviz.actions.restoring import restore_backup
 from memviz.actions.trash import restore_entries, restore_revision
 from memviz.actions.undo import revert
+from memviz.actions.upkeep import examine, recover
 from memviz.actions.voting import vote_on
 from memviz.exchange.exporting.formats import Format
 from memviz.model.conflict import Choice
 from memviz.model.errors import Refusal
 from memviz.model.signing import sign
 from memviz.model.vote import text_hash
+from memviz.recall.edges import find_edges
 from memviz.store import keychain
 from memviz.store.entry_file import render
 from memviz.store.erasing import Erasure
 from memviz.store.packs import pack_bytes, pack_path, read_pack
+from tests.backups import lose_store
 from tests.privacy import TEXT, TITLE, key_file, leaks
 from tests.repository import AGENT, files_below
 from tests.team import sync
@@ -299,3 +302,29 @@ def test_the_team_gets_nothing_of_it_and_cannot_bring_it_back(hub):
     # Ben's word must not become Ann's by being signed again.
     assert (served.entry.content, served.confirmed) == (TEXT, False)
     assert not any(b"wombat" in data for data in files_below(ann.root / ".memory").values())
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_an_entry_that_was_backed_up_still_is_after_it_changes_sides(repo, private):
+    entry = repo.add(TITLE, TEXT, private=not private)
+    back_up(repo.memory)
+    entry = set_privacy(repo.memory, entry, private=private).entry.id
+    lose_store(repo)
+    recover(Memory(repo.root))
+    assert repo.content(entry) == TEXT
+
+
+def test_an_entry_that_quotes_it_is_named(repo):
+    entry = repo.add(TITLE, TEXT)
+    quoting, silent = repo.add("Digest", f"- {TEXT}\n- More."), repo.add("Other", "It rains.")
+    for other in quoting, silent:
+        add_link(repo.memory, repo.memory.person(), other, entry, "related_to")
+    (warning,) = set_privacy(repo.memory, entry, private=True).warnings
+    assert quoting in warning
+
+
+def test_locked_entries_are_a_problem_and_not_alike(repo, entry):
+    other = repo.add("Tea", "It is brewed at four.", private=True)
+    key_file().unlink()
+    assert {problem.path for problem in examine(Memory(repo.root))} == {entry, other}
+    assert find_edges([served.entry for served in repo.view().entries.values()]) == []

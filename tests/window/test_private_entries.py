@@ -75,6 +75,17 @@ def test_a_locked_entry_offers_to_import_the_key(launch, repo, tmp_path):
     assert "not read or searched" not in user.reads()
 
 
+def test_a_key_that_is_imported_elsewhere_unlocks_the_open_window(launch, repo):
+    entry = repo.add(TITLE, TEXT, private=True)
+    key = key_file()
+    away = key.rename(repo.root.with_name("away"))
+    user = launch(repo.root)
+    assert user.session.entries[entry].record.locked
+    away.rename(key)
+    user.until(lambda: user.session.entries[entry].entry.content == TEXT)
+    assert not user.session.entries[entry].record.locked
+
+
 def test_settings_export_the_key_and_let_agents_read(user, repo, home):
     repo.add(TITLE, TEXT, private=True)
     user.menu("File", "Settings")
