@@ -20,6 +20,7 @@ from statistics import median
 from memviz.actions.members import accept_member
 from memviz.actions.memory import Memory
 from memviz.actions.remotes import add_remote
+from memviz.actions.settings import set_setting
 from memviz.actions.team_modes import STREAMED, keep_team_synced, set_mode
 from memviz.actions.team_sync import sync_team
 from memviz.actions.writing import Draft, store_entry
@@ -186,6 +187,7 @@ def large(scratch):
     sender, receiver = teammates(scratch)
     git(scratch, "init", "--bare", "plain.git")
     git(scratch, "clone", "plain.git", "plain")
+    set_setting(sender, "budget_mb", "0")
     sender.store.write(sender.person(), fill, create=True)
     first = seconds(sync, sender), seconds(sync, receiver)
     print(
