@@ -15,6 +15,8 @@ from memviz.model import times
 from memviz.sync.team.run import TeamOptions
 from tests.repository import Repository
 
+LIST = "Weigh the parcel.\n\nPrint the label.\n\nBook the van."
+
 
 class Device(Repository):
     def __init__(self, root, *, skew=timedelta()):

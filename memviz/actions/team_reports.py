@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from memviz.actions.remotes import Leaving
-from memviz.actions.reports import Report, change_report
+from memviz.actions.reports import Report
 from memviz.actions.rollback import Rollback
 from memviz.actions.team_overview import Member, RemoteState
 from memviz.model.entry import Entry
-from memviz.model.revision import Revision
 from memviz.model.times import format_time
 from memviz.sync.team.run import TeamRun
 
@@ -53,10 +52,6 @@ def remote_report(remote: RemoteState) -> Report:
         "toReceive": remote.to_receive,
         "damaged": remote.damaged,
     }
-
-
-def waiting_report(revision: Revision) -> Report:
-    return change_report(revision)
 
 
 def leaving_report(leaving: Leaving) -> Report:

@@ -13,7 +13,6 @@ from memviz.model.progress import Progress, silent
 from memviz.store.batch import Change
 from memviz.sync.knowledge.errors import Code, SyncError
 from memviz.sync.knowledge.run import Failure, Run, SyncOptions
-from memviz.sync.knowledge.triggers import Trigger
 from memviz.sync.team.run import TeamFailure, TeamOptions, TeamRun
 
 Part = Literal["knowledge", "team"]
@@ -54,7 +53,7 @@ def sync_everything(
 
     A part that runs alone may be refused. Beside the other, its refusal is a failure in the result.
     """
-    of_records = concerns_only_records(options)
+    of_records = options.only_records
     if (only == "team" or check_in) and (of_records or only == "knowledge"):
         raise Refusal(
             "Some of these options are for decision records alone, and some for the team alone. "
@@ -69,11 +68,6 @@ def sync_everything(
     return _beside_knowledge(
         memory, options, progress, lambda: WholeSync(None, sync_team(memory, team, progress))
     )
-
-
-def concerns_only_records(options: SyncOptions) -> bool:
-    tuned = not options.whole or options.force or options.max_items is not None
-    return tuned or options.trigger is not Trigger.MANUAL
 
 
 def sync_everything_for_agent(memory: Memory, only: Part | None = None) -> WholeSync:

@@ -71,7 +71,7 @@ def sync(
     """
     from memviz.actions.sync_reports import whole_sync_report
     from memviz.actions.team_reports import leaving_report
-    from memviz.actions.whole_sync import concerns_only_records, sync_everything
+    from memviz.actions.whole_sync import sync_everything
 
     if undo or history:
         if (undo and history) or only == "team" or check_in or any(choices.values()):
@@ -82,7 +82,7 @@ def sync(
     options = SyncOptions(trigger=Trigger(trigger), fetch=leisure, patient=leisure, **choices)
     memory, with_team = (
         invocation.memory,
-        not (only == "knowledge" or concerns_only_records(options)),
+        not (only == "knowledge" or options.only_records),
     )
     try:
         first, leaving = _first_push(memory) if with_team else ([], None)

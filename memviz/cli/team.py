@@ -66,8 +66,9 @@ def list_members(invocation: Invocation) -> Result:
 def show(invocation: Invocation, key: tuple[str, ...]) -> Result:
     """Show a member, and the changes of theirs that wait."""
     from memviz.actions.members import find_member
+    from memviz.actions.reports import change_report
     from memviz.actions.team_overview import waiting_changes
-    from memviz.actions.team_reports import member_report, waiting_report
+    from memviz.actions.team_reports import member_report
 
     member = find_member(invocation.memory, "".join(key))
     waiting = waiting_changes(invocation.memory, member.key)
@@ -80,7 +81,7 @@ def show(invocation: Invocation, key: tuple[str, ...]) -> Result:
             yield from _revision_lines(revision)
         yield f"Waiting: {count(len(waiting), 'change')}."
 
-    return Result({**member_report(member), "waiting": list(map(waiting_report, waiting))}, lines())
+    return Result({**member_report(member), "waiting": list(map(change_report, waiting))}, lines())
 
 
 def _revision_lines(revision: Revision) -> Iterator[str]:

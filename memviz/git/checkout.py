@@ -1,5 +1,6 @@
 """Finding the repository that a folder belongs to. This works where git is not installed."""
 
+import hashlib
 import os
 import time
 from dataclasses import dataclass
@@ -27,6 +28,11 @@ class Checkout:
             return self.main.root
         linked = self.git_dir and (self.git_dir / "commondir").is_file()
         return self.git_dir.parent.parent if self.git_dir and linked else self.root
+
+    @property
+    def digest(self) -> str:
+        """Names the repository in the per-user folder."""
+        return hashlib.sha256(os.fsencode(self.top)).hexdigest()[:16]
 
     def branch(self) -> str | None:
         """The branch's name, or a short commit id when HEAD is detached."""

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from memviz.model.entry import Entry, EntryId, Layer
 from memviz.store.erasing import purged_ids
-from memviz.store.index import discard
+from memviz.store.index_file import discard
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]

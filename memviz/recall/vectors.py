@@ -16,7 +16,7 @@ from memviz.model.progress import Cancelled, Progress, silent, tracked
 from memviz.recall.cache import Cache, CacheDamaged, Digests, storable
 from memviz.recall.encoder import Encoder, fingerprint, missing_libraries
 from memviz.store.home import home
-from memviz.store.index import discard
+from memviz.store.index_file import discard
 from memviz.store.user_settings import read_user_settings
 
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 import hashlib
 import hmac
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,8 +41,7 @@ class Permissions:
 
 class AccessFile:
     def __init__(self, checkout: Checkout) -> None:
-        folder = hashlib.sha256(os.fsencode(checkout.top)).hexdigest()[:16]
-        self.path = home() / "access" / folder / "access.json"
+        self.path = home() / "access" / checkout.digest / "access.json"
 
     def read(self) -> Permissions:
         """A file that cannot be read is refused, and does not pass for having no rules."""

@@ -6,8 +6,6 @@ revisions are kept sealed, and opened on their way out.
 
 import json
 import os
-import secrets
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -15,7 +13,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from memviz.disk import delete
 from memviz.model.attached import attached_bytes, attached_digest
 from memviz.model.entry import EntryId
 from memviz.model.history import History
@@ -23,47 +20,16 @@ from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record, derive_record
 from memviz.model.revision import SEALED, Heads, Kind, Revision, RevisionId
 from memviz.model.sealing import Locked, locked_record, unseal
-from memviz.model.secret_formats import FORMATS
-from memviz.model.text import short_hash
+from memviz.store.index_file import IndexDamaged, connect, decoding, in_memory, is_damage
 from memviz.store.layout import HISTORY
 from memviz.store.private_keys import PrivateKeys
 from memviz.store.record_json import dump_record, load_record
 from memviz.store.secrets import secret_in_revision
 
-VERSION = 11
-
 _SEALED_RECORD = "sealed"
 """In place of a private entry's record, which each process works out for itself."""
 
-_SCREEN = short_hash([form.pattern for form in FORMATS])
-"""When a new kind of secret becomes known, history is read again."""
-
-_SCHEMA = """
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
-CREATE TABLE packs (path BLOB PRIMARY KEY, signature TEXT, damage TEXT) WITHOUT ROWID;
-CREATE TABLE revisions (
-    pack BLOB, id TEXT, entry TEXT, key TEXT, lamport INTEGER, purged_by TEXT, secret TEXT,
-    json TEXT, digest TEXT, bytes TEXT, sealed INTEGER
-);
-CREATE INDEX revisions_by_pack ON revisions (pack);
-CREATE INDEX revisions_by_id ON revisions (id);
-CREATE INDEX revisions_by_entry ON revisions (entry);
-CREATE INDEX revisions_by_lamport ON revisions (lamport);
-CREATE INDEX purges ON revisions (entry, purged_by) WHERE purged_by IS NOT NULL;
-CREATE INDEX secrets ON revisions (entry, pack, secret) WHERE secret IS NOT NULL;
-CREATE TABLE records (entry TEXT PRIMARY KEY, generation INTEGER, json TEXT);
-CREATE INDEX records_by_generation ON records (generation);
-CREATE TABLE files (
-    path BLOB PRIMARY KEY, entry TEXT, signature TEXT, digest TEXT, names TEXT, shows TEXT
-) WITHOUT ROWID;
-CREATE TABLE access (entry TEXT PRIMARY KEY, time TEXT, times INTEGER) WITHOUT ROWID;
-"""
-
 Inventory = dict[RevisionId, tuple[EntryId, str]]
-
-
-class IndexDamaged(Exception):
-    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,8 +58,7 @@ class Index:
         self.keys = keys
         self._locked: set[EntryId] = set()
         self._keys_tried: object = None
-        self._db = sqlite3.connect(":memory:", check_same_thread=False)
-        self._db.executescript(_SCHEMA)
+        self._db = in_memory()
         self._outdated: set[EntryId] = set()
         self._records: dict[EntryId, Record] = {}
         self._epoch: str | None = None
@@ -106,7 +71,7 @@ class Index:
         """Use the file at `path` instead of memory. It is closed after, so it can be deleted."""
         scratch = self._db
         try:
-            with closing(_connect(path)) as self._db:
+            with closing(connect(path)) as self._db:
                 yield
         finally:
             self._db = scratch
@@ -120,7 +85,7 @@ class Index:
         except BaseException as error:
             self._outdated.clear()
             self._forget()
-            if _is_damage(error):
+            if is_damage(error):
                 raise IndexDamaged(str(error)) from error
             raise
 
@@ -132,7 +97,7 @@ class Index:
 
     def get(self, key: str) -> Any:
         row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        with _decoding():
+        with decoding():
             return json.loads(row[0]) if row else None
 
     def put(self, key: str, value: object) -> None:
@@ -182,7 +147,7 @@ class Index:
 
     def attachment(self, entry: EntryId, digest: str) -> bytes | None:
         carrier = self._carriers(entry).get(digest)
-        with _decoding():
+        with decoding():
             return attached_bytes(self.revisions([carrier])[0]) if carrier else None
 
     def holds(self, revision: RevisionId) -> bool:
@@ -200,13 +165,13 @@ class Index:
     def inventory(self, folder: str) -> Inventory:
         """Each revision in the packs below a folder, with its entry and its key."""
         stamp, last, known = self._inventories.get(folder, (None, 0, {}))
-        if stamp != (stamp := self._stamp("removals")):
+        if stamp != (current := self._stamp("removals")):
             last, known = 0, {}
         query = "SELECT id, entry, key FROM revisions WHERE rowid > ? AND instr(pack, ?) = 1"
         rows = self._db.execute(query, (last, os.fsencode(f"{folder}/")))
         known = known | {one: (entry, key) for one, entry, key in rows}
         (last,) = self._db.execute("SELECT max(rowid) FROM revisions").fetchone()
-        self._inventories[folder] = stamp, last or 0, known
+        self._inventories[folder] = current, last or 0, known
         return known
 
     def packs_of(self, entry: EntryId) -> set[str]:
@@ -294,7 +259,7 @@ class Index:
     def files(self) -> dict[str, FileRow]:
         stamp = self._stamp("files")
         if not self._files or self._files[0] != stamp:
-            with _decoding():
+            with decoding():
                 rows = map(_load_file, self._db.execute("SELECT * FROM files"))
                 self._files = stamp, {row.path: row for row in rows}
         return dict(self._files[1])
@@ -312,7 +277,7 @@ class Index:
 
     def accessed(self) -> dict[EntryId, Use]:
         rows = self._db.execute("SELECT entry, time, times FROM access")
-        with _decoding():
+        with decoding():
             return {entry: Use(datetime.fromisoformat(last), int(n)) for entry, last, n in rows}
 
     def note_access(self, entries: Iterable[EntryId], time: datetime) -> None:
@@ -385,60 +350,14 @@ class Index:
             self._files = self._stamp("files"), rows
 
 
-def discard(path: Path) -> None:
-    for suffix in ("-journal", ""):
-        delete(path.with_name(path.name + suffix))
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    if path.exists():
-        db = sqlite3.connect(path)
-        try:
-            if db.execute("SELECT value FROM meta WHERE key = 'seal'").fetchone() == (_seal(path),):
-                return db
-        except sqlite3.Error as error:
-            if not _is_damage(error):
-                db.close()
-                raise
-        db.close()
-    discard(path)
-    db = sqlite3.connect(path)
-    db.executescript(f"BEGIN; {_SCHEMA}")
-    rows = ("seal", _seal(path)), ("epoch", json.dumps(secrets.token_hex(8)))
-    db.executemany("INSERT INTO meta VALUES (?, ?)", rows)
-    db.commit()
-    return db
-
-
-def _seal(path: Path) -> str:
-    """Ties an index to the place it was built in: one that came with a clone is not believed."""
-    return f"{VERSION} {_SCREEN} {path.stat().st_ino} {str(path)!a}"
-
-
-def _is_damage(error: BaseException) -> bool:
-    codes = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
-    return (
-        isinstance(error, sqlite3.Error) and getattr(error, "sqlite_errorcode", 1) & 0xFF in codes
-    )
-
-
-@contextmanager
-def _decoding() -> Iterator[None]:
-    """SQLite does not notice damage inside a value."""
-    try:
-        yield
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise IndexDamaged(str(error)) from error
-
-
 def _load_revision(row: tuple[Any, ...]) -> Revision:
-    with _decoding():
+    with decoding():
         return Revision.from_json(json.loads(row[0]))
 
 
 def _load_whole(row: tuple[str, str | None]) -> Revision:
     text, encoded = row
-    with _decoding():
+    with decoding():
         fields = json.loads(text)
         return Revision.from_json(fields if encoded is None else {**fields, "bytes": encoded})
 
@@ -451,5 +370,5 @@ def _load_file(row: tuple[Any, ...]) -> FileRow:
 
 
 def _load_record(entry: EntryId, text: str) -> Record:
-    with _decoding():
+    with decoding():
         return load_record(entry, text)

@@ -1,4 +1,4 @@
-"""A record as the index keeps it. This is a cache's format, and may change with `index.VERSION`."""
+"""A record as the index keeps it. A cache's format, which may change with `index_file.VERSION`."""
 
 import json
 from dataclasses import asdict

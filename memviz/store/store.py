@@ -27,7 +27,8 @@ from memviz.store.config import NEW_CONFIG, Config, read_config
 from memviz.store.foreign import list_foreign
 from memviz.store.holdings import Holdings
 from memviz.store.identity import Identity
-from memviz.store.index import Index, IndexDamaged, discard
+from memviz.store.index import Index
+from memviz.store.index_file import IndexDamaged, discard
 from memviz.store.layout import Layout, find_layout
 from memviz.store.private_keys import PrivateKeys
 from memviz.store.team import TeamFile

@@ -1,8 +1,6 @@
 """A repository's remotes and teammates. They are kept per user, since a clone must name neither."""
 
-import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
@@ -58,8 +56,7 @@ class Team:
 
 class TeamFile:
     def __init__(self, home: Path, checkout: Checkout) -> None:
-        folder = hashlib.sha256(os.fsencode(checkout.top)).hexdigest()[:16]
-        self.path = home / "teams" / folder / "team.json"
+        self.path = home / "teams" / checkout.digest / "team.json"
 
     def read(self) -> Team:
         """A file that cannot be read is refused, and does not pass for having no team."""

@@ -9,7 +9,8 @@ import pytest
 from memviz.actions.settings import get_setting, set_setting
 from memviz.actions.upkeep import examine, forget_lost, init_store, recover
 from memviz.model.errors import Refusal, Remedy
-from memviz.store.index import Index, IndexDamaged
+from memviz.store.index import Index
+from memviz.store.index_file import IndexDamaged
 from tests.repository import Repository, edit, files_below
 
 

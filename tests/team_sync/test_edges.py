@@ -12,21 +12,7 @@ from memviz.model.progress import silent
 from memviz.model.signing import canonical
 from memviz.store.packs import pack_name
 from memviz.sync.team.post import Post
-from tests.team import sync
-
-LIST = "Weigh the parcel.\n\nPrint the label.\n\nBook the van."
-
-
-@pytest.fixture
-def pair(hub):
-    return hub.team("north", "south")
-
-
-@pytest.fixture
-def entry(pair):
-    entry = pair[0].add("Shipping", LIST)
-    sync(*pair)
-    return entry
+from tests.team import LIST, sync
 
 
 def post_of(device):

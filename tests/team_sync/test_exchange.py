@@ -9,21 +9,7 @@ from memviz.actions.remotes import add_remote, remove_remote
 from memviz.actions.team_overview import Status, team_overview, waiting_changes
 from memviz.model.conflict import Choice
 from tests.repository import edit, files_below
-from tests.team import Hub, sync
-
-LIST = "Weigh the parcel.\n\nPrint the label.\n\nBook the van."
-
-
-@pytest.fixture
-def pair(hub):
-    return hub.team("north", "south")
-
-
-@pytest.fixture
-def entry(pair):
-    entry = pair[0].add("Shipping", LIST)
-    sync(*pair)
-    return entry
+from tests.team import LIST, Hub, sync
 
 
 def test_a_teammates_entry_arrives_confirmed_and_is_not_sent_back(pair, entry):

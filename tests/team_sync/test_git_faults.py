@@ -16,11 +16,6 @@ from tests.repository import edit
 from tests.team import sync
 
 
-@pytest.fixture
-def pair(hub):
-    return hub.team("north", "south")
-
-
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not condition():

@@ -121,7 +121,7 @@ class Sync(QObject):
             self.failure, self._answered, self._answer = "", False, _Answer(parts_due=1)
         self._options = options
         self.jobs.start(Job("Syncing", work, failed=self._refused))
-        if options.trigger is Trigger.MANUAL and options.whole and not options.force:
+        if not options.only_records:
             self._answer.parts_due += 1
             self.team.start(self.jobs, TeamOptions())
 

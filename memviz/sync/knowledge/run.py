@@ -31,6 +31,12 @@ class SyncOptions:
     def whole(self) -> bool:
         return not (self.types or self.layers or self.item)
 
+    @property
+    def only_records(self) -> bool:
+        """Whether the team is left out: the sync is narrowed, forced or unasked."""
+        tuned = not self.whole or self.force or self.max_items is not None
+        return tuned or self.trigger is not Trigger.MANUAL
+
 
 class Fate(StrEnum):
     ADDED = "added"

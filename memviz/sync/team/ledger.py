@@ -13,7 +13,7 @@ from pathlib import Path
 
 from memviz.model.entry import EntryId
 from memviz.model.revision import Kind, RevisionId
-from memviz.store.index import discard
+from memviz.store.index_file import discard
 from memviz.store.packs import Pack
 from memviz.sync.team.cards import Card
 
