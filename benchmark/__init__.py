@@ -1,0 +1,1 @@
+"""Measures memviz beside its baselines. See docs/speed.md."""
