@@ -1,0 +1,1 @@
+"""The soak and the check of limits, which `scripts/soak` runs. See docs/reliability.md."""
