@@ -1,7 +1,7 @@
 """Giving entries their places. The same input always gives the same picture."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from memviz.gui.graph.growth import grow_island
 from memviz.gui.graph.lattice import cluster
 from memviz.gui.graph.packing import find_room, footprint, screen_needed, shifted, stack
 from memviz.gui.graph.places import Place
+from memviz.gui.graph.seating import Seating, Springs
 from memviz.model.entry import EntryId, topic_family
 from memviz.model.progress import Progress, silent, tracked
 from memviz.recall.edges import Edge
@@ -17,7 +18,8 @@ from memviz.recall.edges import Edge
 LABEL = "Laying out the graph"
 
 _PACKING_BUDGET = 320
-_SWAP_ROUNDS = 160
+_GATHERINGS = 24
+_TRADES = 60
 _ROOM_TO_GROW = 60
 _INFERRED_PULL = 0.4
 _FOREIGN_PULL = 0.15
@@ -69,16 +71,7 @@ class _Layout:
                 self._waiting[topics[entry]].append(index)
         self._newcomers = [np.array(group) for group in self._waiting.values()]
 
-        row = {entry: index for index, entry in enumerate(self.ids)}
-        links = sorted(
-            (row[one], row[other], _pull(edge, topics))
-            for edge in edges
-            if edge.source in row and edge.target in row
-            for one, other in ((edge.source, edge.target), (edge.target, edge.source))
-        )
-        table = np.array(links).reshape(-1, 3)
-        self._from, self._to = table[:, :2].T.astype(np.intp)
-        self._pulls = table[:, 2]
+        self._springs = _springs(self.ids, topics, edges, kept)
 
     def join_islands(self) -> None:
         """Seat newcomers with the rest of their topic, as far as there is room."""
@@ -138,26 +131,12 @@ class _Layout:
 
     def bring_links_together(self) -> None:
         """Let newcomers of a topic trade seats, wherever that shortens their links."""
-        if not self._newcomers or not len(self._pulls):
+        if not len(self._springs.pulls):
             return
-        movers = np.concatenate(self._newcomers)
-        group = np.repeat(np.arange(len(self._newcomers)), [len(one) for one in self._newcomers])
-        points, count = self.points, len(self.ids)
-        weight = np.bincount(self._from, self._pulls, count)
-        for _ in tracked(range(_SWAP_ROUNDS), LABEL, self._progress):
-            order = np.argsort(group + self._random.random(len(movers)))
-            # Trades are judged one by one but made together, so only some entries take part.
-            first = np.arange(self._random.integers(3), len(order) - 1, 3)
-            first = first[group[first] == group[first + 1]]
-            one, other = movers[order[first]], movers[order[first + 1]]
-            tugs = points[self._to] * self._pulls
-            tug = np.bincount(self._from, tugs.real, count)
-            tug = tug + 1j * np.bincount(self._from, tugs.imag, count)
-            a, b = points[one], points[other]
-            change = (weight[one] - weight[other]) * (np.abs(b) ** 2 - np.abs(a) ** 2)
-            change -= 2 * ((b - a).conj() * (tug[one] - tug[other])).real
-            trade = change < -1e-3
-            points[one[trade]], points[other[trade]] = b[trade], a[trade]
+        seating = Seating(self.points, self._newcomers, self._springs)
+        rounds = [seating.gather] * _GATHERINGS + [seating.trade] * _TRADES
+        for step in tracked(rounds, LABEL, self._progress):
+            step()
 
     def _islands(self) -> list[Indices]:
         topics = [self._topics[index] for index in self._settled]
@@ -174,7 +153,8 @@ class _Layout:
         for at, group in enumerate(groups):
             group_of[group] = at
         linked = np.zeros((len(groups) + 1,) * 2)
-        np.add.at(linked, (group_of[self._from], group_of[self._to]), self._pulls)
+        movers, anchors, pulls = self._springs
+        np.add.at(linked, (group_of[movers], group_of[anchors]), pulls)
         families = np.array([topic_family(self._topics[group[0]]) for group in groups])
         related: Floats = families[:, None] == families
         return linked[:-1, :-1] + related
@@ -185,6 +165,25 @@ class _Layout:
         x, y = self._random.uniform(-slack, slack, (2, len(seats)))
         loosened: Points = seats + x + 0.5j * y
         return loosened
+
+
+def _springs(
+    ids: Sequence[EntryId],
+    topics: Mapping[EntryId, str],
+    edges: Sequence[Edge],
+    kept: Container[EntryId],
+) -> Springs:
+    row = {entry: index for index, entry in enumerate(ids)}
+    links = (
+        (row[one], row[other], _pull(edge, topics))
+        for edge in edges
+        if edge.source not in kept or edge.target not in kept
+        for one, other in ((edge.source, edge.target), (edge.target, edge.source))
+        if one not in kept and one in row and other in row
+    )
+    table = np.fromiter(links, np.dtype((float, 3)))
+    movers, anchors, pulls = table[np.lexsort(table.T[::-1])].T
+    return Springs(movers.astype(np.intp), anchors.astype(np.intp), pulls.copy())
 
 
 def _pull(edge: Edge, topics: Mapping[EntryId, str]) -> float:
