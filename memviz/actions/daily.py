@@ -1,4 +1,7 @@
-"""What is done once a day, by whichever process gets there first: trash retention and a backup."""
+"""What is done unasked, by whichever process gets there first.
+
+Trash retention and a backup come once a day, and repacking whenever packs have piled up.
+"""
 
 import logging
 import threading
@@ -9,6 +12,7 @@ from dataclasses import replace
 from memviz.actions.backing_up import back_up_daily
 from memviz.actions.memory import Memory
 from memviz.actions.trash_retention import overdue
+from memviz.actions.upkeep import repack
 from memviz.disk import describe
 from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
@@ -30,6 +34,12 @@ log = logging.getLogger(__name__)
 
 def run_daily(memory: Memory, progress: Progress = silent) -> list[EntryId]:
     """Does nothing if it is not due, or there is no store. Returns what it erased."""
+    erased = _back_up_and_erase(memory, progress)
+    repack(memory, progress, unasked=True)
+    return erased
+
+
+def _back_up_and_erase(memory: Memory, progress: Progress) -> list[EntryId]:
     settings, layout = read_user_settings(memory.user_settings), memory.store.layout()
     backups = Backups(layout)
     if not ((settings.backups or settings.trash_days) and layout.exists()):
@@ -79,7 +89,7 @@ def running_daily(memory: Memory) -> Iterator[None]:
                 return
             except (Refusal, OSError) as error:
                 cause = describe(error) if isinstance(error, OSError) else error
-                log.warning("The daily backup or trash retention failed: %s", cause)
+                log.warning("The daily backup, trash retention or repacking failed: %s", cause)
 
     thread = threading.Thread(target=run, name="memviz-daily")
     thread.start()

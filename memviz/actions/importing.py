@@ -115,14 +115,19 @@ def bring_in(
 
 
 def import_paths(
-    memory: Memory, paths: Sequence[Path], *, personal: bool = False, dry_run: bool = False
+    memory: Memory,
+    paths: Sequence[Path],
+    *,
+    personal: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
 ) -> Brought:
     """With no paths, what is found in the usual places: the user's own only if `personal`."""
     if paths:
         found = [one for path in paths for one in reading.identify(memory.checkout, path)]
     else:
         found = [one for one in reading.find(memory.checkout) if personal or not one.personal]
-    return bring_in(memory, found, dry_run=dry_run)
+    return bring_in(memory, found, dry_run=dry_run, progress=progress)
 
 
 def bootstrap_for_agent(memory: Memory) -> Brought:

@@ -1,7 +1,9 @@
 """Setting up a store, checking it, and putting it right."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from memviz.actions.memory import Memory
@@ -10,13 +12,18 @@ from memviz.actions.trash import delete_entries
 from memviz.disk import describe
 from memviz.git import queries
 from memviz.model.errors import Problem, Refusal, Remedy
-from memviz.model.progress import Progress, silent
+from memviz.model.progress import Progress, silent, tracked
+from memviz.store import repacking
 from memviz.store.access import AccessFile
 from memviz.store.batch import Change
+from memviz.store.config import read_config
 from memviz.store.recovery import Recovery
 from memviz.store.store import Unwritable
 from memviz.store.user_settings import read_user_settings
 from memviz.store.visit import Visit
+
+_OTHERS_TURN = 0.05
+"""Seconds between two visits, in which whoever waits for the lock can take it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +87,21 @@ def examine(memory: Memory, progress: Progress = silent) -> list[Problem]:
             message = describe(error) if isinstance(error, OSError) else str(error)
             problems.append(Problem(str(place), message))
     return problems
+
+
+def repack(memory: Memory, progress: Progress = silent, *, unasked: bool = False) -> int:
+    """Join small packs, and return how many fewer there are. `unasked`, only a pile of them."""
+    layout = memory.store.layout()
+    groups = repacking.groups_to_join(
+        layout,
+        committed=read_config(layout.config).committed,
+        at_least=repacking.PILE if unasked else 2,
+    )
+    fewer = 0
+    for group in tracked(groups, "Repacking history", progress):
+        fewer += memory.store.visit(partial(repacking.join, group=group), progress)
+        time.sleep(_OTHERS_TURN)
+    return fewer
 
 
 def recover(memory: Memory, progress: Progress = silent) -> Recovery:

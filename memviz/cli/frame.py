@@ -13,6 +13,7 @@ import click
 
 from memviz.actions.memory import Memory, View
 from memviz.actions.reports import Report
+from memviz.cli.progress import shown_progress
 from memviz.disk import decode
 from memviz.model.errors import Problem, Refusal, Remedy
 from memviz.model.limits import MAX_CONTENT_BYTES
@@ -58,7 +59,8 @@ class Invocation:
 
     def view(self) -> View:
         """The memory as it is now. Whatever is wrong with it is told on standard error."""
-        view = self.memory.view()
+        with shown_progress() as progress:
+            view = self.memory.view(progress)
         for problem in view.problems[:_MOST_WARNINGS]:
             warn(describe_problem(problem))
         if (more := len(view.problems) - _MOST_WARNINGS) > 0:
@@ -67,7 +69,8 @@ class Invocation:
 
     def ids(self, *names: str) -> list[str]:
         """Whole ids, for names that may be the start of one, or a title."""
-        records = self.memory.store.read().records
+        with shown_progress() as progress:
+            records = self.memory.store.read(progress).records
 
         def whole(name: str) -> str:
             found = [i for i in records if len(name) > 5 and i.startswith(name)] or [

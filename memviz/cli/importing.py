@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memviz.cli.frame import Invocation, Result, command, dim, plain
+from memviz.cli.progress import shown_progress
 from memviz.model.record import Record
 from memviz.model.text import count, count_entries
 
@@ -30,9 +31,11 @@ def import_files(
     from memviz.actions.importing import import_paths
 
     named = [(invocation.folder / path).absolute() for path in paths]
-    return _told(
-        invocation, import_paths(invocation.memory, named, personal=personal, dry_run=dry_run)
-    )
+    with shown_progress() as progress:
+        brought = import_paths(
+            invocation.memory, named, personal=personal, dry_run=dry_run, progress=progress
+        )
+    return _told(invocation, brought)
 
 
 @command("bootstrap")
@@ -41,7 +44,10 @@ def bootstrap(invocation: Invocation, dry_run: bool) -> Result:
     """Describe the repository: its layout, commands, modules and conventions."""
     from memviz.actions.importing import bring_in
 
-    return _told(invocation, bring_in(invocation.memory, (), bootstrap=True, dry_run=dry_run))
+    memory = invocation.memory
+    with shown_progress() as progress:
+        brought = bring_in(memory, (), bootstrap=True, dry_run=dry_run, progress=progress)
+    return _told(invocation, brought)
 
 
 def differs(record: Record) -> str:
@@ -61,7 +67,8 @@ def _told(invocation: Invocation, brought: "Brought") -> Result:
             yield dim(f"and {count(more, 'more file')}")
         yield from (plain(f"Skipped {one.path}: {one.reason}") for one in brought.skipped)
         yield f"{brought.line}."
-        entries = {} if brought.dry_run else invocation.memory.view().entries
+        with shown_progress() as progress:
+            entries = {} if brought.dry_run else invocation.memory.view(progress).entries
         yield from [*filter(None, (differs(s.record) for s in entries.values()))][:_MOST_LISTED]
         if gone := sum(entries[e].freshness.disproved for e in brought.entries if e in entries):
             yield f"{count_entries(gone)} may name code that is gone. memviz validate says which."

@@ -12,9 +12,11 @@ from memviz.actions.restoring import describe_recovery, restore_backup
 from memviz.cli.backup import backup
 from memviz.cli.config import config
 from memviz.cli.frame import Invocation, Result, command, describe_problem, plain, warn
+from memviz.cli.progress import shown_progress
 from memviz.cli.team_text import invitation_lines
 from memviz.model.errors import Refusal
 from memviz.model.text import count, count_entries
+from memviz.store.config import read_config
 
 
 @command("init")
@@ -39,7 +41,8 @@ def init(invocation: Invocation, committed: bool | None) -> Result:
 @command("doctor")
 def doctor(invocation: Invocation) -> Result:
     """Verify the history, files, index and key. Exits 1 if anything is wrong."""
-    problems = upkeep.examine(invocation.memory)
+    with shown_progress() as progress:
+        problems = upkeep.examine(invocation.memory, progress)
     lines = [plain(describe_problem(problem)) for problem in problems] or ["All is well."]
     return Result(
         {"problems": [reports.problem_report(problem) for problem in problems]},
@@ -73,9 +76,11 @@ def recover(invocation: Invocation, trash: bool, forget: bool, archive: Path | N
         line = f"The old history was set aside in {folder}." if folder else "Nothing was missing."
         return Result({"setAside": folder and str(folder)}, [line])
 
-    done = (
-        restore_backup(memory, invocation.folder / archive) if archive else upkeep.recover(memory)
-    )
+    with shown_progress() as progress:
+        if archive:
+            done = restore_backup(memory, invocation.folder / archive, progress)
+        else:
+            done = upkeep.recover(memory, progress)
     entries = len(invocation.view().entries)
     kept = [memory.checkout.relative(path) for path in done.kept]
 
@@ -96,6 +101,17 @@ def recover(invocation: Invocation, trash: bool, forget: bool, archive: Path | N
     report = {"packs": done.packs, "files": done.files, "kept": kept, "totalEntries": entries}
     restored = [{**asdict(one), "backup": str(one.backup)} for one in done.restored]
     return Result({**report, "restored": restored, "notes": list(done.notes)}, lines())
+
+
+@command("repack")
+def repack(invocation: Invocation) -> Result:
+    """Join history's small files. The window and servers do this as they pile up."""
+    with shown_progress() as progress:
+        fewer = upkeep.repack(invocation.memory, progress)
+    line = f"History has {count(fewer, 'file')} fewer." if fewer else "There is nothing to repack."
+    if read_config(invocation.memory.store.layout().config).committed:
+        line += " Shared history is left as it is, since git knows its files by name."
+    return Result({"fewer": fewer}, [line])
 
 
 @command("purge")
@@ -125,4 +141,4 @@ def purge(invocation: Invocation, names: tuple[str, ...], yes: bool) -> Result:
     )
 
 
-COMMANDS = init, config, doctor, backup, recover, purge
+COMMANDS = init, config, doctor, backup, recover, repack, purge

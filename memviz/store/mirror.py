@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from memviz.disk import move, write_atomically
+from memviz.disk import delete, move, write_atomically
 from memviz.git import queries
 from memviz.model.entry import EntryId
 from memviz.store.config import NEW_CONFIG
@@ -39,6 +39,20 @@ class Mirror:
         # A store that was just created again must not overwrite the settings of the lost one.
         if data and data not in (NEW_CONFIG.encode(), self.config()):
             write_atomically(self._root / config.name, data)
+
+    def add(self, path: str, data: bytes) -> None:
+        """Keep a pack that is about to take the place of others."""
+        if self._root:
+            write_atomically(self._root / path, data, precious=True)
+            self._packs.add(path)
+
+    def drop(self, packs: Iterable[str]) -> None:
+        """For those whose revisions it holds in another pack."""
+        if not self._root:
+            return
+        for path in packs:
+            delete(self._root / path)
+            self._packs.discard(path)
 
     def config(self) -> bytes | None:
         copy = self._root / self._layout.config.name if self._root else None
@@ -91,6 +105,11 @@ class Mirror:
 @lru_cache(maxsize=8)
 def never_committed(layout: Layout, packs: frozenset[str]) -> frozenset[str]:
     """A pack that git holds is not lost: it belongs to another branch of a committed store."""
+    return not_in_git(layout, packs)
+
+
+def not_in_git(layout: Layout, packs: Iterable[str]) -> frozenset[str]:
+    """Those that no branch or stash holds, or ever held."""
     store = layout.owner.relative(layout.root)
     committed = queries.ever_committed(layout.owner, f"{store}/{HISTORY[False]}")
     return frozenset(path for path in packs if f"{store}/{path}" not in committed)
