@@ -11,6 +11,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 from benchmark import prose, sources, words
 from benchmark.sources import SourceFile
@@ -166,4 +167,6 @@ def _write(actor: Actor, fill: Callable[[Batch], None], visit: Visit) -> None:
 
 
 if __name__ == "__main__":
-    build(Path(sys.argv[1]).resolve(), int(sys.argv[2]))
+    # Waiting for the disk is a third of the time, and a store that is cut short is thrown away.
+    with patch("os.fsync", lambda descriptor: None):
+        build(Path(sys.argv[1]).resolve(), int(sys.argv[2]))
