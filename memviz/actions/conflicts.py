@@ -46,9 +46,9 @@ def resolve_conflict(
     def fill(writer: Writer) -> Entry:
         batch = writer.batch
         if isinstance(conflict, VersionConflict):
-            record = _settle_versions(batch, conflict, choice, seen)
+            record = settle_versions(batch, conflict, choice, seen)
             if choice is Choice.ACCEPT:
-                _accept(memory, batch, record, conflict, link_type)
+                accept_version(memory, batch, record, conflict, link_type)
             elif choice is Choice.REPLACE:
                 batch.put(confirmed(memory, batch, written(record.entry)), Action.RESOLVE)
             return record.entry
@@ -97,7 +97,7 @@ def consolidate(memory: Memory, groups: Sequence[tuple[EntryConflict, EntryId]])
     return memory.store.write(memory.person(), fill) if groups else Change()
 
 
-def _settle_versions(
+def settle_versions(
     batch: Batch, conflict: VersionConflict, choice: Choice, seen: Seen | None
 ) -> Record:
     if conflict.link and choice not in (Choice.ACCEPT, Choice.REJECT):
@@ -117,7 +117,7 @@ def _settle_versions(
     return record
 
 
-def _accept(
+def accept_version(
     memory: Memory, batch: Batch, record: Record, conflict: VersionConflict, link_type: str | None
 ) -> None:
     if conflict.link:

@@ -1,6 +1,5 @@
 """Strips above the page: what is wrong with the store, how full it is, and why a job failed."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from memviz.actions import budget
@@ -175,8 +174,7 @@ class Banners(QWidget):
 
 
 def strip(text: str, *buttons: QPushButton, failure: bool = False) -> QWidget:
-    message = label(text, wrap=True)
-    message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    message = label(text, wrap=True, selectable=True)
     layout = row(message, *buttons, margins=(14, 7))
     layout.setStretch(0, 1)
     strip = box(layout, "banner")

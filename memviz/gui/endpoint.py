@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from memviz.actions.endpoint import HOST, endpoint_token
 from memviz.actions.memory import Memory
 from memviz.gui.dialogs.access import AccessDialog
-from memviz.gui.dialogs.base import Dialog
 from memviz.gui.dialogs.connect import ConnectDialog
+from memviz.gui.dialogs.question import Question
 from memviz.gui.jobs import Job, JobQueue
-from memviz.gui.parts import label, make_action
+from memviz.gui.parts import make_action
 from memviz.gui.session import Session
 from memviz.model.progress import Progress
 
@@ -153,13 +153,9 @@ class Endpoint(QObject):
         self.jobs.start(Job("Asking the keyring", work, done, self.told.emit, not rotate))
 
     def _ask_to_rotate(self) -> None:
-        dialog = Dialog("Rotate the token?", self._window, width=60)
         effect = (
             "Agents that use the shared token are refused until you give them the new one, which "
             "goes to your clipboard. Agents' own tokens stay as they are."
         )
-        dialog.arrange(
-            label(effect, tone="dim", wrap=True), buttons=dialog.cancel_or("Rotate", dialog.accept)
-        )
-        dialog.accepted.connect(lambda: self._copy_token(rotate=True))
-        dialog.open()
+        question = Question("Rotate the token?", self._window, effect, verb="Rotate")
+        question.ask(lambda: self._copy_token(rotate=True))

@@ -1,15 +1,16 @@
 """Fonts, labels, actions and layouts. None of them reads the text it is given as markup."""
 
 import html
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import (
     QAction,
     QFont,
     QFontDatabase,
     QIcon,
+    QKeyEvent,
     QKeySequence,
 )
 from PySide6.QtWidgets import (
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QScrollArea,
+    QScrollBar,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -63,7 +65,9 @@ def heading_font() -> QFont:
     return result
 
 
-def label(text: str = "", *, tone: str = "", wrap: bool = False) -> QLabel:
+def label(
+    text: str = "", *, tone: str = "", wrap: bool = False, selectable: bool = False
+) -> QLabel:
     result = QLabel()
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setText(text)
@@ -72,7 +76,14 @@ def label(text: str = "", *, tone: str = "", wrap: bool = False) -> QLabel:
     if wrap:
         # One long word must not force its panel wider.
         result.setMinimumWidth(1)
+    if selectable:
+        result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return result
+
+
+def rest(total: int, shown: int) -> list[QWidget]:
+    """The line that ends a list, if it was cut short."""
+    return [label(f"and {total - shown:,} more", tone="dim")] if total > shown else []
 
 
 def heading(text: str) -> QLabel:
@@ -109,10 +120,33 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+class Button(QPushButton):
+    """While it has the focus, Return presses it, and not the default or a page's own Return.
+
+    A click leaves the focus where it was, so only someone who has tabbed here meets that.
+    """
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text, autoDefault=False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def event(self, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and _is_return(event)):
+            return super().event(event)
+        event.accept()
+        if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
+            self.click()
+        return True
+
+
+def _is_return(event: QKeyEvent) -> bool:
+    plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+    return plain and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
 def button(text: str, run: Callable[[], object], *, look: str = "") -> QPushButton:
-    """`look` is `primary`, `quiet` or nothing."""
-    result = QPushButton(literal(text))
-    result.setAutoDefault(False)
+    """`look` is `primary`, `grave` for what cannot be undone, `quiet` or nothing."""
+    result = Button(literal(text))
     if look:
         result.setProperty(look, True)
     result.clicked.connect(lambda: run())
@@ -170,12 +204,49 @@ def box(layout: QLayout, name: str = "") -> QFrame:
     return result
 
 
+def well(rows: QWidget, *, width: int = 0) -> QFrame:
+    """A frame around a list. `width` is in characters."""
+    result = box(column(rows, margins=(4, 4)), "well")
+    if width:
+        result.setFixedWidth(width * rows.fontMetrics().averageCharWidth())
+    return result
+
+
 def scrolling(*parts: Part, spacing: int = 12) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setObjectName("scrolling")
+    area.setAccessibleName("Scrolling page")
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(box(column(*parts, None, spacing=spacing), "page"))
+    bar = area.verticalScrollBar()
+
+    def follow() -> None:
+        """Tab stops here only if there is something to scroll to."""
+        area.setFocusPolicy(Qt.FocusPolicy.TabFocus if bar.maximum() else Qt.FocusPolicy.NoFocus)
+
+    bar.rangeChanged.connect(follow)
+    follow()
     return area
+
+
+def paging_keys(area: QScrollArea, context: Qt.ShortcutContext) -> list[QAction]:
+    """For an area that the focus may be outside of."""
+    bar, turn = area.verticalScrollBar(), QScrollBar.SliderAction
+    steps = {"Alt+Down": turn.SliderPageStepAdd, "Alt+Up": turn.SliderPageStepSub}
+    keys = [make_action(area, "", partial(bar.triggerAction, steps[key]), key) for key in steps]
+    for action in keys:
+        action.setShortcutContext(context)
+    return keys
+
+
+def tab_stops(window: QWidget) -> Iterator[QWidget]:
+    """Where Tab stops, in its order."""
+    one = window.nextInFocusChain()
+    while one and one is not window:
+        usable = one.window() is window and one.isVisibleTo(window) and one.isEnabled()
+        if usable and one.focusPolicy() & Qt.FocusPolicy.TabFocus and not one.focusProxy():
+            yield one
+        one = one.nextInFocusChain()
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

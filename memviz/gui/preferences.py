@@ -1,5 +1,7 @@
 """What the window remembers between runs."""
 
+import logging
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
@@ -8,15 +10,20 @@ from memviz.store.home import home
 
 _MOST_RECENT = 10
 
+# One for the process, so that a window reads what the last one saved. Python waits for it at exit.
+_DISK = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memviz-preferences")
+
+log = logging.getLogger(__name__)
+
 
 class Preferences:
     def __init__(self, *, remember: bool = True) -> None:
-        """Without `remember`, it starts from the defaults and saves nothing."""
-        self._settings = (
-            QSettings(str(home() / "window.ini"), QSettings.Format.IniFormat) if remember else None
-        )
-        keys = self._settings.allKeys() if self._settings else []
-        self._values = {key: self._settings.value(key) for key in keys if self._settings}
+        """It waits for the file, so make it before the window.
+
+        Without `remember`, it starts from the defaults and saves nothing.
+        """
+        self._path = home() / "window.ini" if remember else None
+        self._values = _DISK.submit(_read, self._path).result() if self._path else {}
 
     @property
     def theme(self) -> str:
@@ -41,5 +48,18 @@ class Preferences:
 
     def save(self, key: str, value: object) -> None:
         self._values[key] = value
-        if self._settings:
-            self._settings.setValue(key, value)
+        if self._path:
+            _DISK.submit(_write, self._path, key, value)
+
+
+def _read(path: Path) -> dict[str, object]:
+    settings = QSettings(str(path), QSettings.Format.IniFormat)
+    return {key: settings.value(key) for key in settings.allKeys()}
+
+
+def _write(path: Path, key: str, value: object) -> None:
+    settings = QSettings(str(path), QSettings.Format.IniFormat)
+    settings.setValue(key, value)
+    settings.sync()
+    if settings.status() is QSettings.Status.AccessError:
+        log.warning("Cannot write %s, so the window's layout will not be remembered.", path)

@@ -55,7 +55,7 @@ def _runs(code: str, lexer: type[Lexer] | None) -> Iterator[tuple[str, str | Non
             if ink and start >= at:
                 yield code[at:start], None
                 at = start + len(text)
-                yield code[start:at], getattr(colours, ink)
+                yield code[start:at], theme().ink(getattr(colours, ink))
     yield code[at:], None
 
 

@@ -71,6 +71,10 @@ class Theme(QObject):
     def colours(self) -> Colours:
         return self._colours["dark" if self.dark else "light"]
 
+    def ink(self, colour: str) -> str:
+        """A mark's colour, made dark enough for small text on a light or tinted ground."""
+        return colour if self.dark else blend(colour, "#000000", 0.74)
+
     def choose(self, choice: str) -> None:
         """Switch to `light`, `dark` or `system`."""
         if choice != self.choice:
@@ -90,6 +94,7 @@ class Theme(QObject):
                 warning=blend(colours.stale, colours.canvas, 0.14),
                 danger=blend(colours.broken, colours.canvas, 0.14),
                 dispute=blend(colours.conflict, colours.panel, 0.1),
+                tick=(_THEMES / f"tick-{'dark' if self.dark else 'light'}.svg").as_posix(),
                 icons=(RESOURCES / "icons").as_posix(),
             )
         )

@@ -121,15 +121,11 @@ class Welcome(QFrame):
     def _page(self, headline: str, text: str, *more: Part, focus: QWidget | None = None) -> QWidget:
         logo = QLabel()
         logo.setPixmap(icon("memviz").pixmap(QSize(48, 48), self.devicePixelRatioF()))
-        body = label(text, tone="dim", wrap=True)
-        body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        body = label(text, tone="dim", wrap=True, selectable=True)
         logo.setAlignment(Qt.AlignmentFlag.AlignTop)
         head = row(logo, column(title(headline, 1.6), body, spacing=4), spacing=16)
         head.setStretch(1, 1)
         page = box(column(head, *more, spacing=16))
-        for each in page.findChildren(QPushButton):
-            # Outside a dialog, this only lets Return press the button that has the focus.
-            each.setAutoDefault(True)
         self.setFocusProxy(focus)  # type: ignore[arg-type]  # None clears it.
         return page
 

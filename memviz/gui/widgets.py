@@ -1,24 +1,33 @@
 """Small widgets that are used throughout the window."""
 
 from collections.abc import Callable
-from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QFrame,
     QLabel,
     QLayout,
-    QPushButton,
     QScrollArea,
-    QScrollBar,
     QSizePolicy,
     QStyle,
     QStyleOptionButton,
     QWidget,
 )
 
-from memviz.gui.parts import LEFT, RIGHT, box, column, elision, font, make_action, row
+from memviz.gui.parts import (
+    LEFT,
+    RIGHT,
+    Button,
+    box,
+    column,
+    elision,
+    font,
+    label,
+    paging_keys,
+    row,
+)
 from memviz.gui.theme import theme
 
 
@@ -30,7 +39,7 @@ def paint_pill(painter: QPainter, rect: QRectF, text: str, colour: str) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(tint)
     painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
-    painter.setPen(QColor(colour))
+    painter.setPen(QColor(theme().ink(colour)))
     painter.setFont(font(0.88, bold=True))
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
     painter.restore()
@@ -53,6 +62,39 @@ class Badge(QLabel):
             paint_pill(painter, QRectF(self.rect()), self.text(), colour)
 
 
+class Meter(QWidget):
+    """A short bar, filled to a share. `colour` names one of the theme's."""
+
+    def __init__(self, share: float, colour: str = "accent") -> None:
+        super().__init__()
+        self._share, self._colour = share, colour
+        self.setFixedSize(44, 16)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme().colours
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for ink, share in (colours.line, 1), (getattr(colours, self._colour), self._share):
+                painter.setBrush(QColor(ink))
+                painter.drawRoundedRect(QRectF(0, 6, max(4, self.width() * share), 4), 2, 2)
+
+
+class Caution(QFrame):
+    """A warning on an amber ground. With nothing to say, it takes no room."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("caution")
+        self._words = label(wrap=True, selectable=True)
+        self.setLayout(column(self._words, margins=(10, 8)))
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self._words.setText(text)
+        self.setVisible(bool(text))
+
+
 class Elided(QLabel):
     """One line that gives up its end, or its middle, when there is no room."""
 
@@ -73,7 +115,7 @@ class Elided(QLabel):
             painter.drawText(rect, LEFT | Qt.TextFlag.TextSingleLine, text)
 
 
-class KeyButton(QPushButton):
+class KeyButton(Button):
     """A button for an action, with the action's key shown faintly beside its name."""
 
     _GAP = 7
@@ -82,7 +124,6 @@ class KeyButton(QPushButton):
         super().__init__(text or action.iconText())
         key = action.shortcut()
         self._key = key.toString(key.SequenceFormat.NativeText).replace("Return", "Enter")
-        self.setAutoDefault(False)
         self.setProperty("primary", primary)
         self.setToolTip(action.toolTip())
         self.setEnabled(action.isEnabled())
@@ -108,7 +149,7 @@ class KeyButton(QPushButton):
             )
             painter.setPen(QColor(ink if self.isEnabled() else colours.dim))
             painter.drawText(rect, LEFT, self.text())
-            painter.setOpacity(0.6)
+            painter.setOpacity(0.72)
             painter.setFont(font(0.86))
             painter.drawText(rect.translated(0, 0.5), RIGHT, self._key)
 
@@ -117,7 +158,7 @@ class KeyButton(QPushButton):
         return width + self._GAP if self._key else 0
 
 
-class RowButton(QPushButton):
+class RowButton(Button):
     """A whole row that can be clicked: an optional dim prefix, an optional icon, and a text."""
 
     def __init__(
@@ -130,11 +171,8 @@ class RowButton(QPushButton):
         middle: bool = False,
     ) -> None:
         super().__init__()
-        self.setAutoDefault(False)
         self.setAccessibleName(f"{prefix} {text}".strip())
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        # A click leaves the keys with the page.
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         parts: list[QWidget] = []
         if prefix:
             parts.append(Elided(prefix, tone="dim"))
@@ -230,17 +268,8 @@ class Snug(QScrollArea):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self._page = box(content, "page")
         self.setWidget(self._page)
-        bar, turn = self.verticalScrollBar(), QScrollBar.SliderAction
-        self.keys = [
-            make_action(self, "", partial(bar.triggerAction, step), key)
-            for key, step in (
-                ("Alt+Down", turn.SliderPageStepAdd),
-                ("Alt+Up", turn.SliderPageStepSub),
-            )
-        ]
-        """They page through it, for whoever holds the focus to add."""
-        for action in self.keys:
-            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.keys = paging_keys(self, Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        """For whoever holds the focus to add."""
 
     def sizeHint(self) -> QSize:
         wrapped = self._page.heightForWidth(self.viewport().width())

@@ -121,6 +121,13 @@ def test_it_goes_through_the_inbox_and_undo_steps_back(facing, repo):
     assert (user.front, repo.view().conflicts) == (user.window, ())
 
 
+def test_next_leaves_a_conflict_open(facing, repo):
+    user = facing(contradiction, proposal)
+    user.press("N")
+    assert "2 of 2" in user.reads()
+    assert len(repo.view().conflicts) == 2
+
+
 def test_a_change_underneath_is_shown_and_keeps_the_draft(facing, repo):
     user = facing(contradiction)
     dialog = user.front

@@ -63,7 +63,7 @@ def test_a_locked_entry_offers_to_import_the_key(launch, repo, tmp_path):
     user.press("Ctrl+2")
     assert [user.table.rows.index(0, at).data() for at in (2, 3)] == ["Locked", ""]
 
-    user.click("Import Key…")
+    user.click("Import the key…")
     user.front.file.setText(str(tmp_path / "key.json"))
     user.front.passphrase.setText("not the one")
     user.click("Import")
@@ -92,7 +92,7 @@ def test_settings_export_the_key_and_let_agents_read(user, repo, home):
     settings = user.front
     tabs = settings.tabs
     tabs.setCurrentIndex([tabs.tabText(at) for at in range(tabs.count())].index("Privacy"))
-    user.click("Export Key…")
+    user.click("Export the key…")
     user.front.passphrase.setText("long enough")
     user.click("Export")
     assert "differ" in user.reads()

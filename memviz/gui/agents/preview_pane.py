@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPaintEvent, QTextOption
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QTextOption
 from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
 
 from memviz.actions.serving import Reply
 from memviz.gui.agents.preview import Briefing, Preview, Task
 from memviz.gui.inspector.sections import section
 from memviz.gui.marks import served_icon
-from memviz.gui.parts import box, button, column, font, label, row, tip, title
+from memviz.gui.parts import box, button, column, font, label, paging_keys, rest, row, tip, title
 from memviz.gui.text_views import TextBlock
 from memviz.gui.theme import theme
-from memviz.gui.widgets import RowButton, Slot
+from memviz.gui.widgets import Meter, RowButton, Slot
 from memviz.model.access import ANY
 from memviz.model.entry import EntryId
 from memviz.model.text import count, count_entries, shorten
@@ -31,6 +31,7 @@ class PreviewPane(QScrollArea):
         self.setAccessibleName("What an agent is told")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.addActions(paging_keys(self, Qt.ShortcutContext.WindowShortcut))
         self._preview = preview
         self._go_to = go_to
         self._tool, self._title, self._cost = label(tone="dim"), title(), label(wrap=True)
@@ -98,34 +99,21 @@ class PreviewPane(QScrollArea):
             opener.setToolTip(tip(served.note or served.entry.title))
             opener.clicked.connect(lambda: self._go_to(served.id))
             level = reply.activation.get(served.id)
-            head = row(opener, *([Meter(level)] if meters and level else []))
+            head = row(opener, *([_meter(level)] if meters and level else []))
             head.setStretch(0, 1)
             why = label(reply.reasons[served.id], tone="dim", wrap=True)
             why.setContentsMargins(27, 0, 0, 0)
             return box(column(head, why, spacing=0))
 
-        rest = len(reply.told) - _MOST_ROWS
-        more = [label(f"and {rest:,} more", tone="dim")] if rest > 0 else []
         rows = map(reason, reply.told[:_MOST_ROWS])
-        return section("Why each was chosen", *rows, *more, spacing=6)
+        return section("Why each was chosen", *rows, *rest(len(reply.told), _MOST_ROWS), spacing=6)
 
 
-class Meter(QWidget):
-    def __init__(self, level: float) -> None:
-        super().__init__()
-        self._level = level
-        self.setAccessibleName(f"Activation {level:.0%}")
-        self.setToolTip(self.accessibleName())
-        self.setFixedSize(QSize(40, 16))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours = theme().colours
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            for colour, share in (colours.line, 1), (colours.accent, self._level):
-                painter.setBrush(QColor(colour))
-                painter.drawRoundedRect(QRectF(0, 6, max(4, self.width() * share), 4), 2, 2)
+def _meter(level: float) -> QWidget:
+    meter = Meter(level)
+    meter.setAccessibleName(f"Activation {level:.0%}")
+    meter.setToolTip(meter.accessibleName())
+    return meter
 
 
 def _cost(reply: Reply, tokens: int) -> str:

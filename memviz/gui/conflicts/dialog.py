@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from memviz.actions.conflicts import resolve_conflict
 from memviz.actions.details import excerpts_of
@@ -17,10 +17,10 @@ from memviz.gui.dialogs.drafts import DraftDialog, DraftText
 from memviz.gui.edits import Deed, Edits, quoted
 from memviz.gui.evidence import Opener, excerpt_cards
 from memviz.gui.lookup import Lookup
-from memviz.gui.parts import box, column, label, make_action, row
+from memviz.gui.parts import Button, box, column, label, make_action, row
 from memviz.gui.session import Session
 from memviz.gui.theme import theme
-from memviz.gui.widgets import Badge, KeyButton, Slot, Snug
+from memviz.gui.widgets import Badge, Caution, KeyButton, Slot, Snug
 from memviz.model.conflict import Choice, Conflict, ConflictType, VersionConflict
 from memviz.model.entry import LINK_TYPES
 from memviz.recall.served import Served
@@ -53,7 +53,7 @@ class ConflictDialog(DraftDialog):
         self._open_path = open_path
         self._at = 0
         self._settled_at: list[int] = []
-        self._over = self._saving = False
+        self._over = False
         self._sheet = self._sheet_for(conflicts[start])
         self._excerpts = Lookup(
             session, "Reading the evidence", lambda m, _, s: excerpts_of(m, s.entry), self
@@ -62,16 +62,20 @@ class ConflictDialog(DraftDialog):
 
         self._kind, self._counter = Badge("", "conflict"), label(tone="dim")
         self._advice = label(tone="dim", wrap=True)
-        self._notice, self._sides, self._foot, self._choices = Slot(), Slot(), Slot(), Slot()
+        self._notice, self._sides, self._foot, self._choices = Caution(), Slot(), Slot(), Slot()
         self.title, self.text = QLineEdit(), DraftText("What is true")
         self._untouched = "", ""
         self._write = make_action(self, "", self._begin_writing, "M")
         self._later = make_action(self, "Later", self.reject, "Esc")
+        self._skip = make_action(
+            self, "Next", self._pass_over, "N", tip="Leave this one open, and show the next"
+        )
         self._undo = make_action(self, "Undo", edits.undo, "Ctrl+Z")
-        self.addActions([self._write, self._later, self._undo])
+        self.addActions([self._write, self._skip, self._later, self._undo])
         self._arrange()
 
         self._excerpts.found.connect(self._show)
+        self.finished.connect(lambda: self._excerpts.want())
         self._pause.timeout.connect(self._enable)
         session.updated.connect(self._follow)
         edits.reverted.connect(self._step_back)
@@ -81,12 +85,6 @@ class ConflictDialog(DraftDialog):
     @property
     def has_draft(self) -> bool:
         return (self.title.text(), self.text.text) != self._untouched
-
-    def done(self, result: int) -> None:
-        if not self._saving:
-            self._session.updated.disconnect(self._follow)
-            self._excerpts.want()
-            super().done(result)
 
     def save_draft(self) -> None:
         if not self._over:
@@ -106,7 +104,7 @@ class ConflictDialog(DraftDialog):
         form.add("&Result", self.text)
         self._form, self._save = box(form), KeyButton(self.save, primary=True)
         self._scroll = Snug(column(self._sides))
-        self.addActions(self._scroll.keys)
+        skip = [KeyButton(self._skip)] if len(self._conflicts) > 1 else []
         self.arrange(
             self._advice,
             self._notice,
@@ -115,9 +113,8 @@ class ConflictDialog(DraftDialog):
             self._form,
             None,
             above=row(self._kind, None, self._counter),
-            buttons=row(self._choices, None, KeyButton(self._later), self._save),
+            buttons=row(self._choices, None, *skip, KeyButton(self._later), self._save),
         )
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def _sheet_for(self, conflict: Conflict) -> Sheet:
         return Sheet.of(conflict, self._session.view.reviewable)
@@ -140,7 +137,7 @@ class ConflictDialog(DraftDialog):
         self._sheet, self._over = self._sheet_for(conflict), False
         self._start_draft()
         self._form.setVisible(conflict.type is ConflictType.CONCURRENT_EDIT)
-        self._notice.clear()
+        self._notice.say("")
         self.complain("")
         self._show()
         self.setFocus()
@@ -154,17 +151,14 @@ class ConflictDialog(DraftDialog):
         self._untouched = self.title.text(), self.text.text
 
     def _follow(self) -> None:
-        if self._saving:
+        if self.writing or self.closed:
             return
         earlier, conflict = self._sheet, self._now(self._sheet.conflict)
         was_over, self._over = self._over, conflict is None
         if conflict:
             self._sheet = self._sheet_for(conflict)
         if self._over != was_over or _wording(earlier) != _wording(self._sheet):
-            text = _GONE if self._over else _CHANGED
-            self._notice.fill(
-                text, lambda: box(row(label(text, wrap=True), margins=(12, 8)), "banner")
-            )
+            self._notice.say(_GONE if self._over else _CHANGED)
             self._pause.start()
             if not self.has_draft:
                 self._start_draft()
@@ -182,13 +176,13 @@ class ConflictDialog(DraftDialog):
         self._foot.fill(
             len(sheet.verdicts) == 2 and sheet.verdicts, lambda: sheet.build_foot(self._button)
         )
-        writing = not self._form.isHidden()
+        editing = not self._form.isHidden()
         self._choices.fill(
-            (sheet.keep_all, sheet.rewrite, sheet.link, writing), self._other_choices
+            (sheet.keep_all, sheet.rewrite, sheet.link, editing), self._other_choices
         )
         self._destination.setText(f"in {sheet.destination.topic}")
         self._save.setText("Save as a new entry" if self._over else "Save")
-        self._save.setVisible(writing)
+        self._save.setVisible(editing)
         self._enable()
         self.fit_height()
 
@@ -210,7 +204,7 @@ class ConflictDialog(DraftDialog):
         return box(row(*both, *write))
 
     def _link_types(self) -> QWidget:
-        button = QPushButton("Accept as another type", autoDefault=False)
+        button = Button("Accept as another type")
         menu = QMenu(button)
         for kind in LINK_TYPES:
             choose = partial(self._choose, Verdict("", "", Choice.ACCEPT, link_type=kind))
@@ -229,14 +223,18 @@ class ConflictDialog(DraftDialog):
         return button
 
     def _enable(self) -> None:
-        ready = not (self._over or self._saving or self._pause.isActive())
+        ready = not (self._over or self.writing or self._pause.isActive())
         for slot in self._sides, self._foot, self._choices:
             for action in slot.findChildren(QAction):
                 action.setEnabled(ready)
         self._write.setEnabled(ready and bool(self._sheet.rewrite))
-        rescuing = self._over and not self._saving
+        rescuing = self._over and not self.writing
         self.save.setEnabled((ready or rescuing) and not self._form.isHidden())
-        self._undo.setEnabled(bool(self._settled_at) and not self._saving)
+        self._skip.setEnabled(len(self._conflicts) > 1 and not self.writing)
+        self._undo.setEnabled(bool(self._settled_at) and not self.writing)
+
+    def _pass_over(self) -> None:
+        self.leave(lambda: self._turn_to(self._at + 1))
 
     def _begin_writing(self) -> None:
         self._form.show()
@@ -264,17 +262,17 @@ class ConflictDialog(DraftDialog):
         )
 
     def _perform(self, deed: Deed, work: Callable[[Memory], Change]) -> None:
-        self._saving = True
+        self.writing = True
         self._enable()
         self._edits.perform(deed, work, then=lambda _: self._settled(), failed=self._refused)
 
     def _settled(self) -> None:
-        self._saving = False
+        self.writing = False
         self._settled_at.append(self._at)
         self._turn_to(self._at + 1)
 
     def _refused(self, reason: str) -> None:
-        self._saving = False
+        self.writing = False
         self.complain(reason)
         self._follow()
 

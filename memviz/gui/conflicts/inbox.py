@@ -6,7 +6,9 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QFrame
 
 from memviz.actions.details import proposed_links
+from memviz.actions.proposals import independent_proposals
 from memviz.gui.commands import Commands
+from memviz.gui.conflicts.proposals import ProposalsDialog
 from memviz.gui.marks import conflict_icon
 from memviz.gui.parts import column, label, make_action, row, title
 from memviz.gui.row_list import Row, RowList
@@ -31,9 +33,18 @@ class Inbox(QFrame):
         self._headline, self._hint = title(scale=1.5), label(tone="dim", wrap=True)
         self.list = RowList("Conflicts")
         self._open = make_action(self, "Resolve…", self._open_current, "Return", "Enter")
-        self._open.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        self.addAction(self._open)
+        self._answer = make_action(
+            self,
+            "Answer proposals…",
+            self._open_proposals,
+            "P",
+            tip="Accept or reject many at once",
+        )
+        for action in self._open, self._answer:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            self.addAction(action)
         self._buttons = (
+            KeyButton(self._answer, "Answer proposals…"),
             KeyButton(commands.consolidate, "Merge all duplicates"),
             KeyButton(self._open, "Resolve…", primary=True),
         )
@@ -55,6 +66,7 @@ class Inbox(QFrame):
         if conflicts and not self.list.selection:
             self.list.select([conflicts[0].id])
         self._open.setEnabled(bool(conflicts))
+        self._answer.setEnabled(len(independent_proposals(conflicts)) > 1)
         for button in self._buttons:
             button.setVisible(button.isEnabled())
         if conflicts:
@@ -81,8 +93,12 @@ class Inbox(QFrame):
             if conflict.link:
                 detail += "".join(f" · {link}" for link in proposed_links(conflict, entries))
             elif conflict.other:
-                detail += f" · {summary(conflict.other.content)}"
+                detail += f" · {summary(conflict.other.content).replace('`', '')}"
         return Row(conflict.id, "  ↔  ".join(titles), detail, conflict_icon())
+
+    def _open_proposals(self) -> None:
+        proposals = independent_proposals(self._session.conflicts)
+        ProposalsDialog(self._session, self._commands.edits, proposals, self.window()).open()
 
     def _open_current(self) -> None:
         self._open_at(self.list.currentIndex())

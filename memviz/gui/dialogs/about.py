@@ -1,13 +1,13 @@
 """What memviz is, which version, and whose work it carries."""
 
 from PySide6.QtCore import qVersion
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from memviz import __version__
 from memviz.bundled import RESOURCES
 from memviz.gui.dialogs.base import Dialog
 from memviz.gui.jobs import Job, JobQueue
-from memviz.gui.parts import button, label, row, text_sheet
+from memviz.gui.parts import button, label, text_sheet
 
 # Only the installers carry other people's code, and so their notices.
 NOTICES = RESOURCES / "THIRD-PARTY-NOTICES.txt"
@@ -18,8 +18,6 @@ class AboutDialog(Dialog):
         super().__init__("About memviz", parent, width=60)
         self._notices = ""
         self._licences = button("Third-party licences", self._show_notices)
-        self._licences.setAutoDefault(True)
-        close = _close_button(self)
         self.headline.setText(f"memviz {__version__}")
         self.arrange(
             label(
@@ -31,12 +29,10 @@ class AboutDialog(Dialog):
                 tone="dim",
                 wrap=True,
             ),
-            buttons=row(self._licences, None, close),
+            buttons=self.close_or(self._licences),
         )
         self._licences.hide()
-        close.setFocus()
-        job = lookups.start(Job("Reading the licences", lambda _: _read_notices(), self._offer))
-        self.finished.connect(job.cancel)
+        self.fetch(lookups, Job("Reading the licences", lambda _: _read_notices(), self._offer))
 
     def _offer(self, notices: str) -> None:
         self._notices = notices
@@ -45,16 +41,10 @@ class AboutDialog(Dialog):
     def _show_notices(self) -> None:
         dialog = Dialog("Third-party licences", self.parentWidget() or self, width=132)
         sheet = text_sheet("Licences", self._notices)
-        dialog.arrange(sheet, buttons=row(None, _close_button(dialog)))
+        dialog.arrange(sheet, buttons=dialog.close_or())
         dialog.keep_room_for(sheet, lines=36)
         self.accept()
         dialog.open()
-
-
-def _close_button(dialog: Dialog) -> QPushButton:
-    close = button("Close", dialog.accept)
-    close.setDefault(True)
-    return close
 
 
 def _read_notices() -> str:

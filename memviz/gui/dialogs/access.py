@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QWidget
 
 from memviz.actions import access
 from memviz.actions.access import Agent, Overview
 from memviz.gui.dialogs.base import Dialog
 from memviz.gui.dialogs.fields import CompletingField
+from memviz.gui.dialogs.question import Question
 from memviz.gui.jobs import Job
 from memviz.gui.marks import mark_icon
 from memviz.gui.parts import (
@@ -24,6 +24,7 @@ from memviz.gui.parts import (
     row,
     scrolling,
     title,
+    well,
 )
 from memviz.gui.row_list import Row, RowList
 from memviz.gui.session import Session
@@ -57,13 +58,11 @@ class AccessDialog(Dialog):
         self._agents: dict[str, Agent] = {}
         self._named: dict[str, Agent] = {}
         """Those typed in here. Nothing is saved about one until it has a rule or a token."""
-        self._open = True
 
         self.agents = RowList("Agents")
         self.name = QLineEdit(placeholderText="Another agent's name")
         self.name.setAccessibleName("Another agent's name")
-        well = box(column(self.agents, margins=(5, 5)), "well")
-        left = box(column(well, row(self.name, button("Add", self._add_agent))))
+        left = box(column(well(self.agents), row(self.name, button("Add", self._add_agent))))
         left.setFixedWidth(36 * self.fontMetrics().averageCharWidth())
 
         self._title, self._rules, self._token = title(scale=1.15), Slot(), Slot()
@@ -77,7 +76,6 @@ class AccessDialog(Dialog):
         self._body.setEnabled(False)
         self._news = label(wrap=True)
         self._news.hide()
-        self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.arrange(
             label(_ABOUT, tone="dim", wrap=True),
             self._body,
@@ -90,14 +88,10 @@ class AccessDialog(Dialog):
         self.topic.returnPressed.connect(self._add_rule)
         self._load()
 
-    def done(self, result: int, /) -> None:
-        self._open = False
-        super().done(result)
-
     def _load(self) -> None:
         memory = self._memory
         job = Job("Reading the rules", lambda _: access.overview(memory), self._show, self.complain)
-        self.finished.connect(self._session.lookups.start(job).cancel)
+        self.fetch(self._session.lookups, job)
 
     def _show(self, overview: Overview) -> None:
         first, self._overview = not self._overview, overview
@@ -160,13 +154,8 @@ class AccessDialog(Dialog):
         return box(column(heading("Token for HTTP"), line, spacing=4))
 
     def _ask(self, verb: str, agent: Agent, run: Callable[[], object]) -> None:
-        dialog = Dialog(f"{verb} the token?", self, width=60)
         effect = f"The token that {agent.name} has now stops working at once, and for good."
-        dialog.arrange(
-            label(effect, tone="dim", wrap=True), buttons=dialog.cancel_or(verb, dialog.accept)
-        )
-        dialog.accepted.connect(run)
-        dialog.open()
+        Question(f"{verb} the token?", self, effect, verb=verb).ask(run)
 
     def _add_agent(self) -> None:
         try:
@@ -193,7 +182,7 @@ class AccessDialog(Dialog):
         level = Level(levels.currentData())
 
         def saved(_: Rule) -> None:
-            if self._open:
+            if not self.closed:
                 then()
 
         self._change(partial(access.set_rule, self._memory, agent, topic, level), saved)
@@ -205,11 +194,11 @@ class AccessDialog(Dialog):
         def done(result: T) -> None:
             then(result)
             session.refresh()
-            if self._open:
+            if not self.closed:
                 self._load()
 
         def failed(reason: str) -> None:
-            if self._open:
+            if not self.closed:
                 self.complain(reason)
                 # A level that was not saved must not stay on show.
                 self._rules.clear()
@@ -222,7 +211,7 @@ class AccessDialog(Dialog):
         session.jobs.start(Job(name, lambda _: work(), done, failed, cancellable=False))
 
     def _say(self, news: str) -> None:
-        if self._open:
+        if not self.closed:
             self._news.setText(news)
             self._news.setVisible(bool(news))
 

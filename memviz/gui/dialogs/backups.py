@@ -5,7 +5,7 @@ from pathlib import Path
 
 import humanize
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from memviz.actions.backing_up import Backup, back_up, list_backups, schedule
 from memviz.actions.memory import Memory
@@ -13,8 +13,9 @@ from memviz.actions.privacy import KEEP_THE_KEY
 from memviz.actions.restoring import describe_recovery, restore_backup
 from memviz.actions.trash_retention import retention
 from memviz.gui.dialogs.base import Dialog
+from memviz.gui.dialogs.files import choose_file
 from memviz.gui.jobs import Job
-from memviz.gui.parts import button, icon, label, row
+from memviz.gui.parts import button, icon, label, row, well
 from memviz.gui.row_list import Row, RowList
 from memviz.gui.session import Session
 from memviz.model.progress import Progress
@@ -29,21 +30,19 @@ class BackupsDialog(Dialog):
         self._session = session
         self._backups: dict[str, Backup] = {}
         self._working = False
-        self._open = True
         self.list = RowList("Backups")
         self.list.chosen.connect(self._enable)
         self._none = label("Looking for backups…", tone="dim")
         self._none.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._none)
-        self._pages.addWidget(self.list)
-        self._rules = label(tone="dim", wrap=True)
-        self._rules.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._pages.addWidget(well(self.list))
+        self._rules = label(tone="dim", wrap=True, selectable=True)
         self._outcome = label(wrap=True)
         self._make = button("Back up now", self._back_up)
         self._from_file = button("Restore from a file…", self._choose)
         self._restore = button(
-            "Restore", lambda: self._restore_from(Path(self.list.selection[0])), look="primary"
+            "Restore", lambda: self._restore_from(self.list.selection[0]), look="primary"
         )
         promise = "Restoring adds what this memory has lost. It undoes nothing that you did since."
         self.arrange(
@@ -57,13 +56,9 @@ class BackupsDialog(Dialog):
         )
         session.updated.connect(self._enable)
         self._outcome.hide()
-        self.keep_room_for(self._pages, lines=40)
+        self.keep_room_for(self._pages, lines=34)
         self._enable()
         self._load()
-
-    def done(self, result: int, /) -> None:
-        self._open = False
-        super().done(result)
 
     def _load(self) -> None:
         memory = self._session.memory
@@ -72,8 +67,7 @@ class BackupsDialog(Dialog):
             rules = "\n".join(filter(None, (schedule(memory), retention(memory))))
             return list_backups(memory), rules, memory.store.layout().backups
 
-        job = self._session.lookups.start(Job("Listing backups", work, self._show, self.complain))
-        self.finished.connect(job.cancel)
+        self.fetch(self._session.lookups, Job("Listing backups", work, self._show, self.complain))
 
     def _show(self, listing: Listing) -> None:
         backups, rules, folder = listing
@@ -81,7 +75,7 @@ class BackupsDialog(Dialog):
         self.list.fill(list(map(_row, backups)))
         self.list.select(self.list.selection or list(self._backups)[:1])
         self._none.setText("There are no backups yet.")
-        self._pages.setCurrentWidget(self.list if backups else self._none)
+        self._pages.setCurrentIndex(1 if backups else 0)
         if any(served.entry.private for served in self._session.entries.values()):
             rules = f"{KEEP_THE_KEY}\n{rules}"
         self._rules.setText(f"{rules}\nThe backups are in {folder}" if backups else rules)
@@ -99,15 +93,12 @@ class BackupsDialog(Dialog):
 
     def _choose(self) -> None:
         kinds = "Backups (*.tar.gz);;All files (*)"
-        dialog = QFileDialog(self, "Restore from a backup", str(self._session.folder), kinds)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(lambda path: self._restore_from(Path(path)))
-        dialog.open()
+        folder = str(self._session.folder)
+        choose_file(self, "Restore from a backup", self._restore_from, folder, kinds)
 
-    def _restore_from(self, path: Path) -> None:
+    def _restore_from(self, path: str) -> None:
         def work(memory: Memory, progress: Progress) -> str:
-            return " ".join(describe_recovery(restore_backup(memory, path, progress)))
+            return " ".join(describe_recovery(restore_backup(memory, Path(path), progress)))
 
         self._run("Restore", work)
 
@@ -115,13 +106,13 @@ class BackupsDialog(Dialog):
         session, memory = self._session, self._session.memory
 
         def failed(reason: str) -> None:
-            if self._open:
+            if not self.closed:
                 self._settle(working=False, error=reason)
             else:
                 session.jobs.failed.emit(title, reason)
 
         def done(outcome: str) -> None:
-            if self._open:
+            if not self.closed:
                 self._settle(working=False, outcome=outcome)
                 self._load()
 

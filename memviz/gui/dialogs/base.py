@@ -1,6 +1,7 @@
 """What the dialogs have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtWidgets import (
@@ -10,15 +11,25 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QFrame,
     QLayout,
+    QPushButton,
+    QTabWidget,
     QWidget,
 )
 
-from memviz.gui.parts import Part, button, column, label, row, title
+from memviz.gui.jobs import Job, JobQueue
+from memviz.gui.parts import Part, button, column, label, row, tab_stops, title
+from memviz.gui.widgets import Snug
+
+T = TypeVar("T")
+
+_FRAME = 44
+"""The height that a window manager adds."""
 
 
 class Form(QFormLayout):
     def __init__(self) -> None:
         super().__init__(horizontalSpacing=14, verticalSpacing=9)
+        self.setContentsMargins(0, 0, 0, 0)
 
     def add(self, name: str, field: QWidget, *beside: Part) -> None:
         """An `&` in the name marks its mnemonic."""
@@ -29,6 +40,15 @@ class Form(QFormLayout):
         caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         field.setAccessibleName(name.replace("&", ""))
         self.addRow(caption, row(field, *beside))
+
+
+def tabs(pages: Mapping[str, QWidget], first: str) -> QTabWidget:
+    result = QTabWidget()
+    result.tabBar().setAccessibleName("Pages")
+    for name, page in pages.items():
+        result.addTab(page, name.capitalize())
+    result.setCurrentWidget(pages[first])
+    return result
 
 
 class Dialog(QDialog):
@@ -43,35 +63,62 @@ class Dialog(QDialog):
         self.setWindowTitle(name)
         self.setMinimumWidth(width * self.fontMetrics().averageCharWidth())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.headline = title(name, 1.25)
-        self.error = label(tone="error", wrap=True)
+        self.error = label(tone="error", wrap=True, selectable=True)
         self.error.setAccessibleName("Error")
+        self.writing = False
+        """It cannot be closed meanwhile, since the outcome of a write must not go unseen."""
+        self.closed = False
+        """Safe to read once the dialog has been deleted."""
+        self._fetching: Job[Any] | None = None
 
     def arrange(self, *parts: Part, buttons: QLayout, above: QLayout | None = None) -> None:
         head: list[Part] = [above, self.headline] if above else [self.headline]
         self.setLayout(column(*head, *parts, self.error, buttons, spacing=12, margins=(22, 18)))
         self.error.hide()
+        for area in self.findChildren(Snug):
+            self.addActions(area.keys)
 
     def open(self, /) -> None:
         # Wrapped text is measured at the final width, or it would leave a gap beneath it.
         if not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
             width = max(self.minimumWidth(), self.minimumSizeHint().width())
+            wrapped = self.heightForWidth(width)
             self.resize(
-                width,
-                self.heightForWidth(width)
-                if self.hasHeightForWidth()
-                else self.sizeHint().height(),
+                width, min(wrapped if wrapped > 0 else self.sizeHint().height(), self._room)
             )
         self._dim_behind()
+        if not self.focusWidget() and isinstance(next(tab_stops(self), None), QPushButton):
+            # Return is for the default, not for whichever button happens to come first.
+            self.setFocus()
         super().open()
 
     def done(self, result: int, /) -> None:
+        if self.writing:
+            return
+        self.closed = True
+        self.stop_fetching()
         had_focus = QApplication.applicationState() is Qt.ApplicationState.ApplicationActive
         super().done(result)
         # If a child dialog has only just closed, an X11 window manager passes the focus on to this
         # one, which is gone by then, and leaves no window with it.
         if had_focus and (behind := self.parentWidget()) and not QApplication.activeModalWidget():
             behind.activateWindow()
+
+    def fetch(self, queue: JobQueue, job: Job[T]) -> None:
+        """Start a job whose outcome is of no use after the next one, or once this has closed."""
+        self.stop_fetching()
+        self._fetching = queue.start(job)
+
+    def stop_fetching(self) -> None:
+        if self._fetching:
+            self._fetching.cancel()
+            self._fetching = None
+
+    @property
+    def _room(self) -> int:
+        return self.screen().availableSize().height() - _FRAME
 
     def _dim_behind(self) -> None:
         shade = QFrame(self.parentWidget())
@@ -86,8 +133,7 @@ class Dialog(QDialog):
         layout = self.layout()
         assert isinstance(layout, QBoxLayout), "the dialog has been arranged"
         layout.setStretchFactor(part, 1)
-        room = self.screen().availableSize().height() - 60
-        self.resize(self.minimumWidth(), min(lines * self.fontMetrics().lineSpacing(), room))
+        self.resize(self.minimumWidth(), min(lines * self.fontMetrics().lineSpacing(), self._room))
 
     def fit_height(self) -> None:
         """Follow the content from now on, as far as the window behind allows."""
@@ -102,7 +148,7 @@ class Dialog(QDialog):
     def _fit(self) -> None:
         behind = (self.parentWidget() or self).geometry() & self.screen().availableGeometry()
         # The margins leave room for the dialog's own title bar.
-        room = behind.adjusted(0, 36, 0, -8)
+        room = behind.adjusted(0, _FRAME - 8, 0, -8)
         size = QSize(self.width(), min(self.heightForWidth(self.width()), room.height()))
         if size != self._fitted:
             self._fitted = size
@@ -115,6 +161,12 @@ class Dialog(QDialog):
         act = button(text, run, look="primary")
         act.setDefault(True)
         return row(None, button("Cancel", self.reject), act)
+
+    def close_or(self, *others: Part) -> QLayout:
+        """A Close button that Return presses, with any others at the far end of its row."""
+        close = button("Close", self.accept)
+        close.setDefault(True)
+        return row(*others, None, close)
 
     def complain(self, reason: str) -> None:
         self.error.setText(reason)

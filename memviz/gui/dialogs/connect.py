@@ -41,18 +41,17 @@ class ConnectDialog(Dialog):
         self._pages.addWidget(
             box(column(self.hooks, scrolling(self._files), self._outcome, spacing=10))
         )
-        self._pages.addWidget(ByHand(session, endpoint))
+        self._pages.addWidget(scrolling(ByHand(session, endpoint)))
         self._act = button("Connect", self._connect, look="primary")
         self._close = button("Close", self.reject)
         about = f"It will share the memory of {session.folder.name}, even with this window closed."
+        body = box(row(self.clients, self._pages, spacing=16))
         self.arrange(
             label(about, tone="dim", wrap=True),
-            row(self.clients, self._pages, spacing=16),
+            body,
             buttons=row(None, self._close, self._act),
         )
-        self.resize(
-            self.minimumWidth(), min(38 * self.fontMetrics().height(), parent.height() - 60)
-        )
+        self.keep_room_for(body, lines=38)
 
         self.clients.currentRowChanged.connect(self._plan)
         self.hooks.toggled.connect(self._plan)
@@ -189,8 +188,7 @@ def _card(file: SettingsFile, *, saved: bool) -> QWidget:
 
 
 def _verdict(word: str, colour: str, text: str) -> QWidget:
-    words = label(text, wrap=True)
-    words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    words = label(text, wrap=True, selectable=True)
     line = row(Badge(word, colour), words, spacing=10, margins=(10, 9))
     line.setStretch(1, 1)
     return box(line, "card")

@@ -1,6 +1,5 @@
 """Tells of an unexpected error, with details to copy."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from memviz.gui.dialogs.base import Dialog
@@ -15,9 +14,7 @@ class CrashDialog(Dialog):
         self._copy = button("Copy details", self._copy_details)
         close = button("Carry on", self.accept, look="primary")
         close.setDefault(True)
-        self._copy.setAutoDefault(True)
-        where = label(f"Also written to {error_log()}", tone="dim", wrap=True)
-        where.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        where = label(f"Also written to {error_log()}", tone="dim", wrap=True, selectable=True)
         self.arrange(
             label(
                 "memviz met an error that it did not expect, so the last step may not have "

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from memviz.gui.dialogs.base import Dialog
-from memviz.gui.parts import make_action
+from memviz.gui.parts import button, label, make_action, row
 from memviz.model.secrets import secrets_in
+
+_DISCARD = 2
 
 
 class DraftText(QPlainTextEdit):
@@ -48,6 +50,7 @@ class DraftDialog(Dialog):
             self, "Save", self.save_draft, "Ctrl+Return", "Ctrl+Enter", "Ctrl+S"
         )
         self.addAction(self.save)
+        self._question: Dialog | None = None
 
     @property
     def has_draft(self) -> bool:
@@ -64,26 +67,25 @@ class DraftDialog(Dialog):
         if not self.has_draft:
             then()
             return
-        if self.findChild(QMessageBox):
+        if self._question and not self._question.closed:
             return
-        question = QMessageBox(
-            QMessageBox.Icon.NoIcon, "Unsaved draft", "Save what you wrote?", parent=self
-        )
-        role = QMessageBox.ButtonRole
-        discard = question.addButton("Discard", role.DestructiveRole)
-        question.addButton("Keep editing", role.RejectRole)
-        save = question.addButton("Save", role.AcceptRole)
-        save.setProperty("primary", True)
+        question = self._question = Dialog("Save what you wrote?", self, width=56)
+        discard = button("Discard", lambda: question.done(_DISCARD))
+        save = button("Save", question.accept, look="primary")
         save.setEnabled(self.save.isEnabled())
-        question.setDefaultButton(save)
+        keep = button("Keep editing", question.reject)
+        question.arrange(
+            label("It is not in the memory yet.", tone="dim"),
+            buttons=row(discard, None, keep, save),
+        )
+        (save if save.isEnabled() else keep).setFocus()
 
         # Not on a button's click, when the question is still open: it must close before this
         # dialog does, for the focus to find its way back.
-        def answered() -> None:
-            question.deleteLater()
-            if question.clickedButton() is discard:
+        def answered(answer: int) -> None:
+            if answer == _DISCARD:
                 then()
-            elif question.clickedButton() is save:
+            elif answer == Dialog.DialogCode.Accepted:
                 self.save.trigger()
 
         question.finished.connect(answered)

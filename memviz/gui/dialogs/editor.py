@@ -57,10 +57,9 @@ class Editor(DraftDialog):
         topics = {served.entry.topic for served in session.entries.values()}
         self.topic.offer(sorted(topics.union(USUAL_TOPICS)))
         memory = session.memory
-        self._listing = session.lookups.start(
-            Job("Listing files", lambda _: list_files(memory), self.sources.field.offer)
-        )
-        self.finished.connect(self._listing.cancel)
+        listing = Job("Listing files", lambda _: list_files(memory), self.sources.field.offer)
+        self.fetch(session.lookups, listing)
+        self.title.returnPressed.connect(self.topic.setFocus)
         session.updated.connect(self._watch_base)
         if entries:
             self._next()
@@ -196,5 +195,5 @@ def _changed_notice(base: Served, now: Served | None) -> QWidget:
         ]
     below = [DiffView(lines[:_MOST_LINES], prose=True)] if lines else []
     return box(
-        column(row(label(text, wrap=True), margins=(10, 0)), *below, margins=(0, 8)), "banner"
+        column(row(label(text, wrap=True), margins=(10, 0)), *below, margins=(0, 8)), "caution"
     )

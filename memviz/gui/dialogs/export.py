@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
-    QFileDialog,
     QGridLayout,
     QLineEdit,
     QRadioButton,
@@ -17,6 +16,7 @@ from PySide6.QtWidgets import (
 from memviz.actions.exporting import Export, plan_export, write_export
 from memviz.exchange.exporting.formats import Format
 from memviz.gui.dialogs.base import Dialog, Form
+from memviz.gui.dialogs.files import choose_target
 from memviz.gui.graph.pane import GraphPane
 from memviz.gui.graph.picture import Scene, arrange, draw
 from memviz.gui.graph.places import Place
@@ -24,7 +24,7 @@ from memviz.gui.jobs import Job
 from memviz.gui.parts import LEFT, box, button, column, label, make_action, row
 from memviz.gui.session import Session
 from memviz.gui.text_views import DiffView
-from memviz.gui.widgets import Slot, Snug
+from memviz.gui.widgets import Caution, Slot, Snug
 from memviz.model.progress import Progress
 from memviz.model.text import count_entries
 
@@ -54,8 +54,6 @@ class ExportDialog(Dialog):
         self._session, self._pane = session, graph_pane
         self._format = Format.PORTABLE
         self._plan: tuple[Export, Scene | None] | None = None
-        self._job: Job[tuple[Export, Scene | None]] | None = None
-        self._writing = False
         self._failure = ""
         """Why the last write failed, to be shown with the next plan."""
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
@@ -66,9 +64,8 @@ class ExportDialog(Dialog):
         self.filtered = QCheckBox("Only what the current &filter shows")
         self.filtered.setEnabled(bool(session.narrowing))
         self.filtered.setChecked(bool(session.narrowing))
-        self.summary = label(tone="dim", wrap=True)
-        self._obstacle = label(wrap=True)
-        self._warning = box(column(self._obstacle, margins=(10, 8)), "banner")
+        self.summary = label(tone="dim", wrap=True, selectable=True)
+        self._warning = Caution()
         self._changes = Slot()
         self._preview = Snug(column(self._changes))
         self._preview.setMaximumHeight(14 * self.fontMetrics().lineSpacing())
@@ -78,7 +75,12 @@ class ExportDialog(Dialog):
         form = Form()
         form.add("Save &to", self.path, button("Choose…", self._browse))
         self._choices = box(
-            column(self._formats(), form, row(self.personal, self.filtered, None), spacing=14)
+            column(
+                self._formats(),
+                form,
+                row(self.personal, self.filtered, None, spacing=20),
+                spacing=14,
+            )
         )
         self.arrange(
             self._choices,
@@ -93,14 +95,8 @@ class ExportDialog(Dialog):
         self.personal.toggled.connect(self._replan)
         self.filtered.toggled.connect(self._replan)
         session.updated.connect(self._follow_memory)
+        self.finished.connect(self._typing.stop)
         self._replan()
-
-    def done(self, result: int, /) -> None:
-        # The outcome of a write must not go unseen.
-        if not self._writing:
-            self._forget()
-            self._session.updated.disconnect(self._follow_memory)
-            super().done(result)
 
     def _formats(self) -> QGridLayout:
         grid, group = QGridLayout(), QButtonGroup(self)
@@ -125,19 +121,17 @@ class ExportDialog(Dialog):
             self._replan()
 
     def _browse(self) -> None:
-        picker = QFileDialog(self, "Export to", str(self._session.folder / self.path.text()))
-        picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        picker.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        def take(path: str) -> None:
+            self.path.setText(path)
+            self._replan()
+
         # This dialog says what would be replaced, which for rules is only their block.
-        picker.setOption(QFileDialog.Option.DontConfirmOverwrite)
-        picker.fileSelected.connect(self.path.setText)
-        picker.fileSelected.connect(self._replan)
-        picker.open()
+        start = str(self._session.folder / self.path.text())
+        choose_target(self, "Export to", take, start, warn=False)
 
     def _forget(self) -> None:
         self._typing.stop()
-        if self._job:
-            self._job.cancel()
+        self.stop_fetching()
         self._plan = None
         self._export.setEnabled(False)
 
@@ -146,7 +140,7 @@ class ExportDialog(Dialog):
         self._typing.start()
 
     def _follow_memory(self) -> None:
-        if self._choices.isEnabled():
+        if self._choices.isEnabled() and not self.closed:
             self._replan()
 
     def _replan(self) -> None:
@@ -170,9 +164,7 @@ class ExportDialog(Dialog):
             )
             return plan, arrange(plan, places, links, progress) if format.is_picture else None
 
-        self._job = session.lookups.start(
-            Job("Preparing the export", work, self._show, self._refuse)
-        )
+        self.fetch(session.lookups, Job("Preparing the export", work, self._show, self._refuse))
 
     def _show(self, result: tuple[Export, Scene | None]) -> None:
         self._plan, plan = result, result[0]
@@ -185,8 +177,7 @@ class ExportDialog(Dialog):
         self.complain(self._failure)
         self._failure = ""
         self.summary.setText(" ".join(filter(None, notes)))
-        self._obstacle.setText(plan.obstacle or "")
-        self._warning.setVisible(bool(plan.obstacle))
+        self._warning.say(plan.obstacle or "")
         self._changes.fill(lines, lambda: DiffView(lines[:_MOST_LINES], prose=True))
         self._preview.setVisible(bool(lines))
         self._export.setText("Replace" if plan.obstacle else "Export")
@@ -204,7 +195,7 @@ class ExportDialog(Dialog):
         assert self._plan, "the button is enabled only with a plan"
         plan, scene = self._plan
         export = draw(plan, scene) if scene else plan
-        self._writing = True
+        self.writing = True
         self._forget()
         self._choices.setEnabled(False)
         self._session.jobs.start(
@@ -218,10 +209,9 @@ class ExportDialog(Dialog):
         )
 
     def _written(self, plan: Export) -> None:
-        self._writing = False
+        self.writing = False
         self.headline.setText(f"Exported {count_entries(len(plan.entries))}")
         self.summary.setText(f"Saved to {plan.path}\n{plan.omissions}".strip())
-        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         for part in self._choices, self._warning, self._preview, self._export:
             part.hide()
         self._cancel.setText("Close")
@@ -229,7 +219,7 @@ class ExportDialog(Dialog):
         self._cancel.setFocus()
 
     def _failed(self, reason: str) -> None:
-        self._writing = False
+        self.writing = False
         self._choices.setEnabled(True)
         self._failure = reason
         self._replan()

@@ -38,7 +38,6 @@ class SourcesField(QWidget):
         self._paths: list[str] = []
         self._rows = Slot()
         self._list = scrolling(self._rows, spacing=0)
-        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._list.hide()
         self.field = CompletingField("Add a source", "Add a file that this rests on")
         self.setLayout(column(self._list, self.field, spacing=4))

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from memviz.actions.key_files import SHORTEST_PASSPHRASE, export_keys, import_keys
 from memviz.gui.dialogs.base import Dialog, Form
+from memviz.gui.dialogs.files import choose_file, choose_target
 from memviz.gui.jobs import Job
 from memviz.gui.parts import button, label, row
 from memviz.gui.session import Session
@@ -17,7 +17,7 @@ _EXPORTING = (
     "The file opens your private entries on another computer, or after this one is lost. "
     "Nobody can recover its passphrase."
 )
-_IMPORTING = "Choose a file that Export Key wrote. The key joins any that are here already."
+_IMPORTING = "Choose a file that “Export the key” wrote. The key joins any that are here already."
 
 
 class KeyDialog(Dialog):
@@ -44,15 +44,10 @@ class KeyDialog(Dialog):
         self.passphrase.setFocus()
 
     def _choose(self) -> None:
-        dialog = QFileDialog(self, self.windowTitle())
         if self._export:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+            choose_target(self, self.windowTitle(), self.file.setText, "", warn=False)
         else:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(self.file.setText)
-        dialog.open()
+            choose_file(self, self.windowTitle(), self.file.setText)
 
     def _run(self) -> None:
         memory, name, passphrase = self._session.memory, self.file.text(), self.passphrase.text()
@@ -80,7 +75,7 @@ class KeyDialog(Dialog):
         self._go.setEnabled(False)
         self.complain("")
         job = Job(self.windowTitle(), lambda _: work(), self._done, self._refused)
-        self.finished.connect(self._session.jobs.start(job).cancel)
+        self.fetch(self._session.jobs, job)
         self._session.reload("Updating")
 
     def _done(self, news: str) -> None:

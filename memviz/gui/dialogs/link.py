@@ -1,5 +1,6 @@
 """Choosing what to link an entry to."""
 
+import heapq
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
@@ -14,9 +15,11 @@ from PySide6.QtWidgets import (
 
 from memviz.gui.dialogs.base import Dialog
 from memviz.gui.edits import quoted
+from memviz.gui.jobs import Job, JobQueue
 from memviz.gui.marks import served_icon
 from memviz.gui.parts import row
 from memviz.model.entry import LINK_TYPES, EntryId
+from memviz.model.progress import Progress
 from memviz.model.text import fold
 from memviz.recall.filters import parse_filter
 from memviz.recall.served import Served
@@ -37,8 +40,10 @@ class LinkDialog(Dialog):
     ) -> None:
         super().__init__("Add a link", parent)
         self.headline.setText(f"Link {quoted(source.entry.title)}")
-        self._others = [served for served in entries.values() if served.id != source.id]
-        self._first = first
+        self._source, self._entries, self._first = source.id, entries, first
+        self._searches = JobQueue(self)
+        """Its own, so that a keystroke does not wait behind git."""
+        self._searching = self._asked = False
         self.kind = QComboBox()
         self.kind.setAccessibleName("Type of link")
         for kind in LINK_TYPES:
@@ -53,6 +58,7 @@ class LinkDialog(Dialog):
         )
         self.search.textChanged.connect(self._offer)
         self.targets.itemDoubleClicked.connect(self._add)
+        self.finished.connect(self._searches.close)
         self.search.setFocus()
         self._offer()
 
@@ -63,24 +69,39 @@ class LinkDialog(Dialog):
             super().keyPressEvent(event)
 
     def _offer(self) -> None:
-        words = fold(self.search.text())
-        found = sorted(
-            filter(parse_filter(self.search.text()), self._others),
-            key=lambda s: (
-                s.id != self._first,
-                words not in fold(s.entry.title),
-                fold(s.entry.title),
-            ),
-        )
+        entries, source, first, typed = self._entries, self._source, self._first, self.search.text()
+        words, passes = fold(typed), parse_filter(typed)
+
+        def rank(served: Served) -> tuple[bool, bool, str]:
+            name = fold(served.entry.title)
+            return served.id != first, words not in name, name
+
+        def find(progress: Progress) -> list[Served]:
+            found = []
+            for served in entries.values():
+                progress("Searching", 0, 0)
+                if served.id != source and passes(served):
+                    found.append(served)
+            return heapq.nsmallest(_MOST_OFFERED, found, key=rank)
+
+        self._searching, self._asked = True, False
+        self.fetch(self._searches, Job("Searching", find, self._show, self.complain))
+
+    def _show(self, found: list[Served]) -> None:
+        self._searching = False
         self.targets.clear()
-        for served in found[:_MOST_OFFERED]:
+        for served in found:
             text = f"{served.entry.title}  ·  {served.entry.topic}"
             item = QListWidgetItem(served_icon(served), text, self.targets)
             item.setData(Qt.ItemDataRole.UserRole, served.id)
         self.targets.setCurrentRow(0)
         self.complain("" if found else "No entry matches.")
+        if self._asked:
+            self._add()
 
     def _add(self) -> None:
-        if item := self.targets.currentItem():
+        # Return can come before the entries that match what was typed.
+        self._asked = self._searching
+        if not self._searching and (item := self.targets.currentItem()):
             self.chosen.emit(item.data(Qt.ItemDataRole.UserRole), self.kind.currentData())
             self.accept()

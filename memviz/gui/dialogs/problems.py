@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from memviz.gui.dialogs.base import Dialog
-from memviz.gui.parts import box, button, column, icon, label, row, scrolling
+from memviz.gui.parts import box, button, column, icon, label, rest, row, scrolling
 from memviz.gui.widgets import RowButton
 from memviz.model.errors import Problem
 from memviz.model.text import count
@@ -22,14 +22,16 @@ class ProblemsDialog(Dialog):
     def __init__(self, problems: Sequence[Problem], repair: QAction, parent: QWidget) -> None:
         super().__init__("The store", parent, width=84 if problems else 56)
         self._repair = repair
-        buttons = row(None, button("Close", self.accept))
+        buttons = self.close_or()
         if not problems:
             self.headline.setText("All is well")
             text = "Every revision is whole and properly signed, and every file can be read."
             self.arrange(label(text, tone="dim", wrap=True), buttons=buttons)
             return
         self.headline.setText(count(len(problems), "problem"))
-        listing = scrolling(*map(self._row, problems[:_MOST_LISTED]))
+        listing = scrolling(
+            *map(self._row, problems[:_MOST_LISTED]), *rest(len(problems), _MOST_LISTED)
+        )
         if any(problem.remedy for problem in problems):
             buttons.addWidget(button("Repair from history", self._start_repair, look="primary"))
         self.arrange(listing, buttons=buttons)

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from memviz.actions.origins import change_origins
 from memviz.actions.settings import all_settings, set_settings
 from memviz.actions.upkeep import init_store
-from memviz.gui.dialogs.base import Dialog
+from memviz.gui.dialogs.base import Dialog, tabs
 from memviz.gui.dialogs.settings_meaning import MeaningPage
 from memviz.gui.dialogs.settings_origins import OriginsField
 from memviz.gui.dialogs.settings_pages import (
@@ -20,14 +19,12 @@ from memviz.gui.dialogs.settings_pages import (
 )
 from memviz.gui.dialogs.settings_privacy import privacy_page
 from memviz.gui.jobs import Job
-from memviz.gui.parts import box, column, row
+from memviz.gui.parts import Part, scrolling
 from memviz.gui.session import Session
 from memviz.model.errors import Refusal
 from memviz.model.progress import Progress
 from memviz.sync.knowledge.errors import SyncError
 from memviz.sync.knowledge.origins import OriginSpec, configured
-
-PAGES = "general", "sync", "records", "search", "storage", "privacy"
 
 
 def open_settings(session: Session, parent: QWidget, page: str = "general") -> None:
@@ -58,7 +55,7 @@ class SettingsDialog(Dialog):
         *,
         page: str = "general",
     ) -> None:
-        super().__init__("Settings", parent, width=84)
+        super().__init__("Settings", parent, width=88)
         self._session = session
         self.controls = Controls(values)
         self.fields = self.controls.fields
@@ -68,27 +65,19 @@ class SettingsDialog(Dialog):
         self.meaning = MeaningPage(self.controls, session.lookups, self.complain)
         self.finished.connect(self.meaning.abandon)
 
-        self.tabs = QTabBar(drawBase=False, expanding=False)
-        self.tabs.setAccessibleName("Pages of settings")
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        strip = box(row(self.tabs, None), "tabs")
-        strip.setStyleSheet("#tabs { background: transparent; }")
-        stack = self._stack = QStackedWidget()
-        forms = (
-            general_page(self.controls, self.committed),
-            sync_page(self.controls),
-            records_page(self.controls, self.origins),
-            column(self.meaning),
-            storage_page(self.controls),
-            privacy_page(self.controls, session, self),
-        )
-        for name, form in zip(PAGES, forms, strict=True):
-            self.tabs.addTab(name.capitalize())
-            stack.addWidget(box(column(form, None)))
+        forms: dict[str, Part] = {
+            "general": general_page(self.controls, self.committed),
+            "sync": sync_page(self.controls),
+            "records": records_page(self.controls, self.origins),
+            "search": self.meaning,
+            "storage": storage_page(self.controls),
+            "privacy": privacy_page(self.controls, session, self),
+        }
+        self._pages = {name: scrolling(form) for name, form in forms.items()}
+        self.tabs = tabs(self._pages, page)
         self.agents = self.controls.choices["agents"]
-        self.tabs.currentChanged.connect(stack.setCurrentIndex)
-        self.tabs.setCurrentIndex(PAGES.index(page))
-        self.arrange(strip, stack, buttons=self.cancel_or("Save", self._save))
+        self.arrange(self.tabs, buttons=self.cancel_or("Save", self._save))
+        self.keep_room_for(self.tabs, lines=44)
 
     def _save(self) -> None:
         # A location that was typed and not yet added is meant too.
@@ -96,7 +85,7 @@ class SettingsDialog(Dialog):
 
     def _prepare(self) -> None:
         if self.meaning.needs_model:
-            self.tabs.setCurrentIndex(PAGES.index("search"))
+            self.tabs.setCurrentWidget(self._pages["search"])
             self.meaning.prepare(then=self._write)
         else:
             self._write()
@@ -113,10 +102,8 @@ class SettingsDialog(Dialog):
             if sharing_changed and (warning := init_store(memory, committed=committed).warning):
                 raise Refusal(warning)
 
-        job = session.jobs.start(
-            Job("Save the settings", write, lambda _: self.accept(), self._refused)
-        )
-        self.finished.connect(job.cancel)
+        saving = Job("Save the settings", write, lambda _: self.accept(), self._refused)
+        self.fetch(session.jobs, saving)
         session.reload("Updating")
 
     def _refused(self, reason: str) -> None:
@@ -124,7 +111,8 @@ class SettingsDialog(Dialog):
         for key, field in self.fields.items():
             if reason.startswith(f"{key} "):
                 self.complain(reason.replace(key, f"“{field.accessibleName()}”", 1))
-                pages = map(self._stack.widget, range(len(PAGES)))
-                self.tabs.setCurrentIndex([p and p.isAncestorOf(field) for p in pages].index(True))
+                page = next(one for one in self._pages.values() if one.isAncestorOf(field))
+                self.tabs.setCurrentWidget(page)
+                page.ensureWidgetVisible(field)
                 field.setFocus()
                 field.selectAll()

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from memviz.actions.semantic import obstacle, prepare_model
 from memviz.gui.dialogs.base import Form
+from memviz.gui.dialogs.files import choose_folder
 from memviz.gui.dialogs.settings_pages import Controls
 from memviz.gui.jobs import Job, JobQueue
 from memviz.gui.parts import box, button, column, label, row
@@ -33,9 +34,8 @@ class MeaningPage(QWidget):
         self.bar.setAccessibleName("Download")
         self._running = box(row(self.bar, button("Stop", self._stop)))
         form = Form()
-        form.add("Model", self.model, button("Choose a Folder…", self._browse))
+        form.add("Model", self.model, button("Choose a folder…", self._browse))
         self._form = box(form)
-        form.setContentsMargins(0, 0, 0, 0)
         about, offer = label(_ABOUT, tone="dim", wrap=True), row(self.download, None)
         self.setLayout(column(self.switch, about, self._form, self.state, offer, self._running))
         self._running.hide()
@@ -110,8 +110,4 @@ class MeaningPage(QWidget):
             self.bar.setValue(done)
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, "Choose the folder of a model")
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(self.model.setText)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        choose_folder(self, "Choose the folder of a model", self.model.setText)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from memviz.gui.dialogs.files import choose_folder
 from memviz.gui.jobs import Job
 from memviz.gui.parts import box, button, column, remove_button, row
 from memviz.gui.session import Session
@@ -72,11 +73,7 @@ class OriginsField(QWidget):
             then()
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, "Choose a folder of records")
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(self.location.setText)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        choose_folder(self, "Choose a folder of records", self.location.setText)
 
     def _show(self, specs: Sequence[OriginSpec]) -> None:
         self._specs = list(dict.fromkeys(specs))

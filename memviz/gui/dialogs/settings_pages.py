@@ -83,6 +83,7 @@ def general_page(controls: Controls, committed: QCheckBox) -> QLayout:
     ):
         form.add(name, controls.amount(key), label(unit, tone="dim"), None)
     form.addRow("", committed)
+    committed.setToolTip("Keep .memory/ in git, so that it travels with clones and branches")
     form.addRow(_heading("Days until an entry expires (0 is never)"))
     lifetimes = sorted((k for k in controls.values if k.startswith(LIFETIME)), key=_default_last)
     # Two to a row, so that the dialog fits a small screen.

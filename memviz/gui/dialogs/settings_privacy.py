@@ -16,10 +16,10 @@ def privacy_page(controls: Controls, session: Session, dialog: QWidget) -> QLayo
         note("Private entries are encrypted. This is for every repository on this computer."),
         controls.switch("private_for_agents", "Let agents read private entries"),
         note("What an agent reads goes to its model’s provider. No agent can change one."),
-        note("Without the key they cannot be read, and no backup holds it."),
+        note("Nobody can read private entries without their key, and no backup holds it."),
         row(
-            button("Export Key…", lambda: KeyDialog(session, dialog, export=True).open()),
-            button("Import Key…", lambda: KeyDialog(session, dialog, export=False).open()),
+            button("Export the key…", lambda: KeyDialog(session, dialog, export=True).open()),
+            button("Import the key…", lambda: KeyDialog(session, dialog, export=False).open()),
             None,
         ),
         spacing=12,

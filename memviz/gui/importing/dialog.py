@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from memviz.actions.first_run import Kind, Offer, look_around, look_at
 from memviz.gui.dialogs.base import Dialog
+from memviz.gui.dialogs.files import choose_files, choose_folder
 from memviz.gui.importing.picker import Picker, Ticks
 from memviz.gui.jobs import Job
 from memviz.gui.parts import box, button, column, label, row
@@ -24,7 +25,6 @@ class ImportDialog(Dialog):
         self._session = session
         self._offers: Sequence[Offer] = ()
         self._ticks = Ticks()
-        self._job: Job[list[Offer]] | None = None
         self._listing = Slot()
         self._import = button("Import", self._accept, look="primary")
         self._import.setDefault(True)
@@ -33,15 +33,14 @@ class ImportDialog(Dialog):
             label(promise, tone="dim", wrap=True),
             self._listing,
             buttons=row(
-                button("Choose files…", lambda: self._choose(QFileDialog.FileMode.ExistingFiles)),
-                button("Choose a folder…", lambda: self._choose(QFileDialog.FileMode.Directory)),
+                button("Choose files…", self._choose_files),
+                button("Choose a folder…", self._choose_folder),
                 None,
                 button("Cancel", self.reject),
                 self._import,
             ),
         )
         self.fit_height()
-        self.finished.connect(self._stop)
         # Describing the repository is not importing, so here it has to be asked for.
         self._ticks.set(Kind.REPOSITORY, False)
         memory = session.memory
@@ -53,10 +52,9 @@ class ImportDialog(Dialog):
         self._look(lambda progress: [look_at(memory, paths, progress)])
 
     def _look(self, work: Callable[[Progress], list[Offer]]) -> None:
-        self._stop()
         self.complain("")
         self._show((), "Looking…")
-        self._job = self._session.lookups.start(Job("Looking", work, self._found, self._refused))
+        self.fetch(self._session.lookups, Job("Looking", work, self._found, self._refused))
 
     def _found(self, offers: list[Offer]) -> None:
         self._show(offers, "This repository has no instruction files or other tools' memory.")
@@ -83,17 +81,14 @@ class ImportDialog(Dialog):
     def _enable(self) -> None:
         self._import.setEnabled(bool(self._ticked()))
 
-    def _choose(self, mode: QFileDialog.FileMode) -> None:
-        dialog = QFileDialog(self, "Import", str(self._session.folder))
-        dialog.setFileMode(mode)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.filesSelected.connect(lambda paths: self.preview([Path(path) for path in paths]))
-        dialog.open()
+    def _choose_files(self) -> None:
+        folder = str(self._session.folder)
+        choose_files(self, "Import", lambda names: self.preview([*map(Path, names)]), folder)
+
+    def _choose_folder(self) -> None:
+        folder = str(self._session.folder)
+        choose_folder(self, "Import", lambda name: self.preview([Path(name)]), folder)
 
     def _accept(self) -> None:
         self.chosen.emit(self._ticked())
         self.accept()
-
-    def _stop(self) -> None:
-        if self._job:
-            self._job.cancel()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from memviz.actions.first_run import Kind, Offer
 from memviz.exchange.note import Skipped
 from memviz.gui.dialogs.base import Dialog
-from memviz.gui.parts import box, button, column, font, label, row, scrolling, tip
+from memviz.gui.parts import box, button, column, font, label, rest, row, scrolling, tip
 from memviz.gui.widgets import Badge, Elided
 from memviz.model.text import count, count_entries
 
@@ -108,7 +108,5 @@ def show_skipped(skipped: Sequence[Skipped], near: QWidget) -> None:
         box(column(label(one.path, wrap=True), label(one.reason, tone="dim", wrap=True), spacing=2))
         for one in skipped[:_MOST_LISTED]
     ]
-    if (more := len(skipped) - _MOST_LISTED) > 0:
-        rows.append(label(f"and {more:,} more", tone="dim"))
-    dialog.arrange(scrolling(*rows), buttons=row(None, button("Close", dialog.accept)))
+    dialog.arrange(scrolling(*rows, *rest(len(skipped), _MOST_LISTED)), buttons=dialog.close_or())
     dialog.open()

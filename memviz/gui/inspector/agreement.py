@@ -1,7 +1,5 @@
 """Who on the team voted what on an entry, and what that comes to."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from memviz.actions import details
@@ -9,9 +7,8 @@ from memviz.actions.voting import DOUBT, vote_on
 from memviz.gui.commands import Commands
 from memviz.gui.edits import Deed, name_of
 from memviz.gui.inspector.sections import section
-from memviz.gui.parts import RIGHT, Part, box, button, column, label, row, tip
-from memviz.gui.theme import theme
-from memviz.gui.widgets import Elided
+from memviz.gui.parts import RIGHT, Part, box, button, column, label, rest, row, tip
+from memviz.gui.widgets import Elided, Meter
 from memviz.model.agreement import THRESHOLD, Agreement
 from memviz.model.signing import fingerprint
 from memviz.model.times import ago
@@ -41,8 +38,7 @@ def agreement_section(served: Served, agreement: Agreement, commands: Commands) 
             key=lambda vote: (vote.key not in own, agreement.roster.name(vote.key).casefold())
         )
         rows = [_vote_row(agreement, vote) for vote in votes[:_MOST_VOTES]]
-        if len(votes) > _MOST_VOTES:
-            rows.append(label(f"and {len(votes) - _MOST_VOTES:,} more", tone="dim"))
+        rows += rest(len(votes), _MOST_VOTES)
         parts.append(box(column(*rows, spacing=6, margins=(10, 8)), "card"))
         parts.append(summary := label(averages, tone="dim", wrap=True))
         summary.setToolTip(tip("The trimmed mean leaves out the highest and lowest fifth."))
@@ -54,26 +50,9 @@ def _vote_row(agreement: Agreement, vote: Vote) -> QWidget:
     number.setAlignment(RIGHT)
     number.setFixedWidth(number.fontMetrics().horizontalAdvance("88.8%"))
     name, how = Elided(agreement.roster.name(vote.key)), Elided(details.how_cast(vote), tone="dim")
-    layout = row(name, how, _Bar(vote.confidence), number, spacing=6)
+    meter = Meter(vote.confidence, "accent" if vote.confidence >= THRESHOLD else "stale")
+    layout = row(name, how, meter, number, spacing=6)
     layout.setStretch(1, 1)
     line = box(layout)
     line.setToolTip(tip(f"{how.text()}, {ago(vote.time)}\nKey {fingerprint(vote.key)}"))
     return line
-
-
-class _Bar(QWidget):
-    def __init__(self, share: float) -> None:
-        super().__init__()
-        self._share = share
-        self.setFixedSize(44, 5)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, height = theme().colours, self.height()
-        ink = colours.accent if self._share >= THRESHOLD else colours.stale
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            for colour, share in (colours.line, 1.0), (ink, self._share):
-                painter.setBrush(QColor(colour))
-                bar = QRectF(0, 0, max(self.width() * share, height), height)
-                painter.drawRoundedRect(bar, height / 2, height / 2)

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMimeData, QObject, Qt
+from PySide6.QtCore import QBuffer, QMimeData, QObject
 from PySide6.QtGui import QImage, QImageWriter, QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from memviz.actions.attachments import File, attach, detach, read_file, save_attachment
+from memviz.gui.dialogs.files import choose_files, choose_target
 from memviz.gui.edits import Deed, Edits, name_of, quoted
 from memviz.gui.jobs import Job
 from memviz.gui.parts import make_action
@@ -61,26 +62,19 @@ class Attaching(QObject):
                 )
             )
 
-        dialog = self._dialog("Save the attachment")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.selectFile(attachment.name)
-        dialog.fileSelected.connect(save)
-        dialog.open()
+        start = str(self._session.folder / Path(attachment.name).name)
+        choose_target(self._window, "Save the attachment", save, start, warn=True)
 
     def _choose(self) -> None:
         (served,) = self._session.selected
-        dialog = self._dialog("Attach files")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        dialog.filesSelected.connect(lambda names: self._attach_paths(served, [*map(Path, names)]))
-        dialog.open()
+
+        def take(names: list[str]) -> None:
+            self._attach_paths(served, [*map(Path, names)])
+
+        choose_files(self._window, "Attach files", take, str(self._session.folder))
 
     def _paste(self) -> None:
         self.take(QApplication.clipboard().mimeData() or QMimeData())
-
-    def _dialog(self, title: str) -> QFileDialog:
-        dialog = QFileDialog(self._window, title, str(self._session.folder))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return dialog
 
     def _attach_paths(self, served: Served, paths: Sequence[Path]) -> None:
         what = quoted(paths[0].name) if len(paths) == 1 else count(len(paths), "file")

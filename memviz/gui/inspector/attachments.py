@@ -57,7 +57,7 @@ def _card(
     if preview and preview.missing:
         top = row(name, label("missing", tone="error"), spacing=6)
     else:
-        save = button("Save As…", lambda: attaching.save_as(served.id, attachment), look="quiet")
+        save = button("Save as…", lambda: attaching.save_as(served.id, attachment), look="quiet")
         save.setAccessibleName(f"Save {attachment.name} as…")
         top = row(name, label(size_in_words(attachment.size), tone="dim"), save, spacing=6)
     top.setStretch(0, 1)

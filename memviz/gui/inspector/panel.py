@@ -28,7 +28,7 @@ from memviz.gui.lifetimes.keeping import Keeping
 from memviz.gui.lifetimes.standing import LifetimeLine
 from memviz.gui.lookup import Lookup
 from memviz.gui.marks import fill_of
-from memviz.gui.parts import box, button, column, label, restyle, row, title
+from memviz.gui.parts import box, button, column, label, paging_keys, restyle, row, title
 from memviz.gui.session import Page, Session
 from memviz.gui.theme import theme
 from memviz.gui.widgets import Badge, KeyButton, Slot
@@ -68,6 +68,7 @@ class Inspector(QScrollArea):
         self.setMinimumWidth(320)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.addActions(paging_keys(self, Qt.ShortcutContext.WindowShortcut))
 
         self._confirm, self._correct = KeyButton(commands.confirm), KeyButton(commands.correct)
         self._sync = KeyButton(commands.sync_record, "Sync", primary=True)
@@ -266,7 +267,7 @@ def _look_up(memory: Memory, view: View, served: Served) -> Details:
 
 def _locked(reason: str, import_key: Callable[[], None]) -> QWidget:
     hint = label("It is kept as it is, and agents are told nothing of it.", tone="dim", wrap=True)
-    unlock = button("Import Key…", import_key, look="primary")
+    unlock = button("Import the key…", import_key, look="primary")
     return box(column(label(reason, wrap=True), hint, row(unlock, None), spacing=12))
 
 

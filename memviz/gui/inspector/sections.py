@@ -18,6 +18,7 @@ from memviz.gui.parts import (
     icon,
     label,
     remove_button,
+    rest,
     row,
     tip,
     title,
@@ -80,7 +81,7 @@ def phrasings(texts: Sequence[tuple[str, str]]) -> QWidget:
     rows = (
         label(shorten(": ".join(text), 400), tone="dim", wrap=True) for text in texts[:_MOST_ROWS]
     )
-    return section("Merged from", *rows, *_more(len(texts), _MOST_ROWS), spacing=6)
+    return section("Merged from", *rows, *rest(len(texts), _MOST_ROWS), spacing=6)
 
 
 def sources(paths: Sequence[str], commands: Commands) -> QWidget:
@@ -90,7 +91,7 @@ def sources(paths: Sequence[str], commands: Commands) -> QWidget:
         opener.clicked.connect(lambda: commands.open_path(path))
         return opener
 
-    return section("Sources", *map(source, paths[:_MOST_ROWS]), *_more(len(paths), _MOST_ROWS))
+    return section("Sources", *map(source, paths[:_MOST_ROWS]), *rest(len(paths), _MOST_ROWS))
 
 
 def links_of(entry: EntryId, session: Session) -> list[tuple[Edge, Served]]:
@@ -118,12 +119,12 @@ def links(found: Sequence[tuple[Edge, Served]], commands: Commands) -> QWidget:
 
     add = button("Add link", commands.link.trigger, look="quiet")
     rows = [link(*pair) for pair in found[:_MOST_ROWS]] or [label("None yet.", tone="dim")]
-    return section("Links", *rows, *_more(len(found), _MOST_ROWS), beside=add)
+    return section("Links", *rows, *rest(len(found), _MOST_ROWS), beside=add)
 
 
 def entry_rows(name: str, entries: Sequence[Served], most: int, commands: Commands) -> QWidget:
     rows = map(partial(entry_row, commands=commands), entries[:most])
-    return section(name, *rows, *_more(len(entries), most))
+    return section(name, *rows, *rest(len(entries), most))
 
 
 def entry_row(served: Served, commands: Commands, prefix: str = "") -> RowButton:
@@ -136,7 +137,3 @@ def entry_row(served: Served, commands: Commands, prefix: str = "") -> RowButton
     opener.setToolTip(tip(served.note or served.entry.topic))
     opener.clicked.connect(lambda: commands.go_to(served.id))
     return opener
-
-
-def _more(total: int, shown: int) -> list[QWidget]:
-    return [label(f"and {total - shown:,} more", tone="dim")] if total > shown else []

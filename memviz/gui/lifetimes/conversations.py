@@ -11,7 +11,7 @@ from memviz.gui.commands import Commands
 from memviz.gui.lifetimes.keeping import Keeping
 from memviz.gui.lifetimes.wording import kind_name, remaining
 from memviz.gui.marks import served_icon
-from memviz.gui.parts import box, column, heading, icon, label, row, title
+from memviz.gui.parts import box, column, heading, icon, label, rest, row, title
 from memviz.gui.row_list import Row, RowList
 from memviz.gui.session import Page, Session
 from memviz.gui.text_views import MarkdownView
@@ -124,9 +124,7 @@ class ConversationsPane(QFrame):
             hint = "Only this conversation is told these notes. Select one to read it or keep it."
             return label(hint, tone="dim", wrap=True)
         parts = [self._in_full(note) for note in notes[:_MOST_READ]]
-        if rest := len(notes) - len(parts):
-            parts.append(label(f"and {rest:,} more", tone="dim"))
-        return box(column(*parts, spacing=22))
+        return box(column(*parts, *rest(len(notes), _MOST_READ), spacing=22))
 
     def _in_full(self, note: Served) -> QWidget:
         entry = note.entry

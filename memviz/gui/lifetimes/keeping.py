@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from memviz.actions.conversations import Conversation, dismiss_offers, end_conversation, promote
 from memviz.gui.commands import Commands
-from memviz.gui.dialogs.base import Dialog
+from memviz.gui.dialogs.question import Question
 from memviz.gui.edits import Deed, name_of
 from memviz.gui.lifetimes.consolidating import ConsolidateDialog
-from memviz.gui.parts import label, make_action
+from memviz.gui.parts import make_action
 from memviz.gui.session import Page, Session
 from memviz.model.entry import Layer
 from memviz.model.kinds import EPISODES
@@ -123,16 +123,11 @@ class Keeping(QObject):
         if not (lost := sum(note.entry.layer is Layer.EPHEMERAL for note in conversation.notes)):
             end()
             return
-        dialog = Dialog("End this conversation?", self._window, width=64)
         effect = (
             f"This drops {count(lost, 'ephemeral note')}, which Undo cannot bring back. "
             "Keep what you want first. Contextual notes move to the trash."
         )
-        dialog.arrange(
-            label(effect, tone="dim", wrap=True), buttons=dialog.cancel_or("End", dialog.accept)
-        )
-        dialog.accepted.connect(end)
-        dialog.open()
+        Question("End this conversation?", self._window, effect, verb="End").ask(end)
 
 
 def _can_keep(served: Served, session: Session) -> bool:

@@ -11,7 +11,7 @@ from memviz.gui.dialogs.base import Dialog
 from memviz.gui.edits import Deed
 from memviz.gui.jobs import Job
 from memviz.gui.marks import mark_icon
-from memviz.gui.parts import box, button, column, label, row
+from memviz.gui.parts import box, button, label, row, well
 from memviz.gui.row_list import Row, RowList
 from memviz.gui.session import Session
 from memviz.gui.sync import wording
@@ -37,11 +37,8 @@ class HistoryDialog(Dialog):
         self._session = session
         self._commands = commands
         self._runs = {shown.id: shown} if shown else {}
-        self._job: Job[Past] | None = None
-        self._undoing = False
         self.list, self.view = RowList("Syncs"), RunView(session)
-        self._well = box(column(self.list, margins=(5, 5)), "well")
-        self._well.setFixedWidth(44 * self.fontMetrics().averageCharWidth())
+        self._well = well(self.list, width=44)
         self._totals = label(tone="dim", wrap=True)
         self._undo = button("Undo the last sync", self._roll_back)
         self._undo.setToolTip("Put back what the last sync to change a pointer did")
@@ -54,15 +51,9 @@ class HistoryDialog(Dialog):
         )
         self.keep_room_for(runs, lines=36)
         self.list.chosen.connect(self._show_run)
-        self.view.list.doubleClicked.connect(self._go_to)
+        self.view.list.activated.connect(self._go_to)
         self.view.say("Reading the log…")
         self._load()
-
-    def done(self, result: int, /) -> None:
-        if not self._undoing:
-            if self._job:
-                self._job.cancel()
-            super().done(result)
 
     def _load(self) -> None:
         memory = self._session.memory
@@ -72,7 +63,7 @@ class HistoryDialog(Dialog):
 
             return past(memory)
 
-        self._job = self._session.lookups.start(Job("History", work, self._show, self.complain))
+        self.fetch(self._session.lookups, Job("History", work, self._show, self.complain))
 
     def _show(self, past: "Past") -> None:
         chosen = self.list.selection or list(self._runs)[:1]
@@ -104,17 +95,17 @@ class HistoryDialog(Dialog):
 
             return undo_last_sync(memory)
 
-        self._undoing = True
+        self.writing = True
         self._undo.setEnabled(False)
         deed = Deed("Roll back", "Rolled back", "the last sync")
         self._commands.edits.perform(deed, work, then=self._rolled_back, failed=self._refused)
 
     def _rolled_back(self, _: Change) -> None:
-        self._undoing = False
+        self.writing = False
         self.accept()
 
     def _refused(self, reason: str) -> None:
-        self._undoing = False
+        self.writing = False
         self.complain(reason)
 
 

@@ -1,6 +1,6 @@
 """What a sync would do now, kept current."""
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,8 +13,6 @@ from memviz.sync.knowledge.triggers import Trigger
 if TYPE_CHECKING:
     from memviz.actions.sync_overview import Overview
     from memviz.actions.watch_records import RecordWatch
-
-T = TypeVar("T")
 
 _POLL_MS = 1000
 _CLOCK_MS = 60_000
@@ -55,9 +53,9 @@ class Pending(QObject):
     def items(self) -> tuple[Item, ...]:
         return self.overview.pending.items if self.overview and self.overview.pending else ()
 
-    def start(self, dry_run: Job[T]) -> Job[T]:
+    def expect_dry_run(self) -> None:
+        """It is not `idle` until its jobs have ended, whoever started them."""
         self._counting = True
-        return self.jobs.start(dry_run)
 
     def recount(self) -> None:
         self._recount = True

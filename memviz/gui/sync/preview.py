@@ -29,7 +29,6 @@ class PreviewDialog(Dialog):
         super().__init__("What a sync would change", parent, width=96)
         self._session = session
         self._pending = pending
-        self._job: Job[tuple[Run, bool]] | None = None
         self.types = _choice("Type", "Every type", wording.TYPES)
         self.layers = _choice("Layer", "Every layer", {one: one.capitalize() for one in LAYERS})
         self.force = QCheckBox("&Force: read every record again")
@@ -50,11 +49,6 @@ class PreviewDialog(Dialog):
         types, layers = (tuple(filter(None, [b.currentData()])) for b in (self.types, self.layers))
         return SyncOptions(types=types, layers=layers, force=self.force.isChecked())
 
-    def done(self, result: int, /) -> None:
-        if self._job:
-            self._job.cancel()
-        super().done(result)
-
     def _look(self) -> None:
         memory = self._session.memory
         options = replace(self.options, dry_run=True, fetch=False, patient=False)
@@ -65,10 +59,9 @@ class PreviewDialog(Dialog):
 
             return run_sync(memory, options, progress), fetches(memory)
 
-        if self._job:
-            self._job.cancel()
         self.view.say("Reading the records…")
-        self._job = self._pending.start(Job("Preview", work, self._show, self._refused))
+        self._pending.expect_dry_run()
+        self.fetch(self._pending.jobs, Job("Preview", work, self._show, self._refused))
 
     def _show(self, found: tuple[Run, bool]) -> None:
         run, fetches = found

@@ -1,9 +1,10 @@
 """What one sync did, or would do, record by record."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from memviz.gui.marks import Shape, mark_icon
-from memviz.gui.parts import box, column, label, title
+from memviz.gui.parts import box, column, label, title, well
 from memviz.gui.row_list import Row, RowList
 from memviz.gui.session import Session
 from memviz.gui.sync import wording
@@ -33,7 +34,7 @@ class RunView(QFrame):
         self._line, self._note = title(scale=1.08), label(tone="dim", wrap=True)
         self._troubles = Slot()
         self.list = RowList("Records")
-        self._well = box(column(self.list, margins=(5, 5)), "well")
+        self._well = well(self.list)
         layout = column(column(self._line, self._note, spacing=3), self._troubles, spacing=10)
         layout.addWidget(self._well, 1)
         layout.addStretch()
@@ -68,6 +69,8 @@ class RunView(QFrame):
         if len(troubles) <= _FEW_TROUBLES:
             return box(lines)
         area = Snug(lines)
+        area.setAccessibleName("Troubles")
+        area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if not alone:
             area.setMaximumHeight(7 * self.fontMetrics().lineSpacing())
         return area

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from memviz.actions.details import version_changes
 from memviz.gui.marks import mark_icon
-from memviz.gui.parts import box, column, label, row, scrolling, title
+from memviz.gui.parts import box, column, label, row, scrolling, title, well
 from memviz.gui.row_list import Row, RowList
 from memviz.gui.text_views import DiffView, MarkdownView
 from memviz.gui.theme import theme
@@ -34,7 +34,7 @@ class ChangeList(QFrame):
         self.list, self._words = RowList(name), Slot()
         self._note = label(tone="dim", wrap=True)
         panes = row(spacing=12)
-        panes.addWidget(box(column(self.list, margins=(5, 5)), "well"), 1)
+        panes.addWidget(well(self.list), 1)
         panes.addWidget(box(column(scrolling(self._words), margins=(14, 12)), "card"), 1)
         self._panes = box(panes)
         layout = column(self._note, spacing=0)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
-from shiboken6 import isValid
 
 from memviz.actions.members import Accepted, accept_member, introduce, revoke_member
 from memviz.actions.memory import Memory
@@ -19,10 +18,6 @@ from memviz.model.progress import Progress
 from memviz.model.text import count
 
 T = TypeVar("T")
-
-
-def is_open(dialog: Dialog) -> bool:
-    return isValid(dialog) and dialog.isVisible()
 
 
 class Chores(QObject):
@@ -47,7 +42,7 @@ class Chores(QObject):
         memory = self._session.memory
 
         def refused(reason: str) -> None:
-            if dialog and is_open(dialog):
+            if dialog and not dialog.closed:
                 dialog.complain(reason)
             else:
                 self.jobs.failed.emit(title, reason)
@@ -77,7 +72,7 @@ class Chores(QObject):
             self.brought.emit(tuple(one for one in rivals if one not in known))
 
         def done(accepted: Accepted) -> None:
-            if is_open(dialog):
+            if not dialog.closed:
                 dialog.accept()
             self._session.reload("Updating", lambda: shown(accepted))
 

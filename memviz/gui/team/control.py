@@ -15,7 +15,7 @@ from memviz.gui.sync.control import Sync
 from memviz.gui.team.chores import Chores
 from memviz.gui.team.dialog import TeamDialog
 from memviz.gui.team.newcomer import NewcomerDialog
-from memviz.gui.team.prompts import KeyDialog, TokenDialog
+from memviz.gui.team.prompts import MemberKeyDialog, TokenDialog
 from memviz.gui.team.rollback import RollbackDialog
 from memviz.gui.team.share import Offer, ShareDialog, find_offer
 from memviz.sync.team.run import TeamOptions
@@ -164,7 +164,7 @@ class Teamwork(QObject):
         self.chores.introduce(copy)
 
     def _paste_key(self) -> None:
-        KeyDialog(self.chores, self._front).open()
+        MemberKeyDialog(self.chores, self._front).open()
 
     def _open_conflicts(self, ids: tuple[str, ...]) -> None:
         if not QApplication.activeModalWidget():

@@ -1,28 +1,25 @@
 """The Team dialog: members, remotes and the mode."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from memviz.actions.memory import Memory
 from memviz.actions.remotes import remove_remote
 from memviz.actions.team_modes import set_mode
 from memviz.actions.team_overview import RemoteState
-from memviz.gui.dialogs.base import Dialog
-from memviz.gui.parts import box, button, row
+from memviz.gui.dialogs.base import Dialog, tabs
+from memviz.gui.parts import button, row
 from memviz.gui.team import wording
-from memviz.gui.team.chores import Chores, is_open
+from memviz.gui.team.chores import Chores
 from memviz.gui.team.members_page import MembersPage
 from memviz.gui.team.mode_page import ModePage
-from memviz.gui.team.prompts import RemovalDialog
+from memviz.gui.team.prompts import removal_question
 from memviz.gui.team.remotes_page import RemotesPage
 from memviz.gui.team.runs import TeamRuns
 from memviz.gui.widgets import Elided, KeyButton
 from memviz.model.progress import Progress
 from memviz.store.config import as_duration
 from memviz.store.team import Mode, Team
-
-PAGES = "members", "remotes", "mode"
 
 
 class TeamDialog(Dialog):
@@ -33,25 +30,16 @@ class TeamDialog(Dialog):
         self._runs = runs
         self._chores = chores
         self.members, self.remotes, self.mode = MembersPage(), RemotesPage(), ModePage()
-        self.tabs = QTabBar(drawBase=False, expanding=False)
-        self.tabs.setAccessibleName("Pages")
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        strip = box(row(self.tabs, None), "tabs")
-        strip.setStyleSheet("#tabs { background: transparent; }")
-        stack = QStackedWidget()
-        for name, widget in zip(PAGES, (self.members, self.remotes, self.mode), strict=True):
-            self.tabs.addTab(name.capitalize())
-            stack.addWidget(widget)
-        self.tabs.currentChanged.connect(stack.setCurrentIndex)
-        self.tabs.setCurrentIndex(PAGES.index(page))
+        pages = {"members": self.members, "remotes": self.remotes, "mode": self.mode}
+        self.tabs = tabs(pages, page)
         self._line = Elided("Looking…", tone="dim")
         self._line.setAccessibleName("Status")
         self._said = ""
         foot = row(KeyButton(check_in, "Check in now"), self._line, button("Close", self.accept))
         foot.setSpacing(12)
         foot.setStretch(1, 1)
-        self.arrange(strip, stack, buttons=foot)
-        self.keep_room_for(stack, lines=31)
+        self.arrange(self.tabs, buttons=foot)
+        self.keep_room_for(self.tabs, lines=32)
 
         self.members.revoke.connect(lambda member: chores.revoke(member, self))
         self.remotes.remove.connect(self._ask_to_remove)
@@ -60,7 +48,7 @@ class TeamDialog(Dialog):
         runs.answered.connect(self._answered)
         chores.told.connect(self.say)
         self.finished.connect(lambda: runs.state.want_overview(False))
-        chores.introduce(lambda _: runs.state.want_overview(is_open(self)))
+        chores.introduce(lambda _: runs.state.want_overview(not self.closed))
         self._show()
 
     def say(self, text: str) -> None:
@@ -86,9 +74,8 @@ class TeamDialog(Dialog):
 
     def _ask_to_remove(self, remote: RemoteState) -> None:
         overview = self._runs.state.overview
-        dialog = RemovalDialog(remote, self, last=bool(overview and len(overview.remotes) == 1))
-        dialog.accepted.connect(lambda: self._remove(remote.name))
-        dialog.open()
+        last = bool(overview and len(overview.remotes) == 1)
+        removal_question(remote, self, last=last).ask(lambda: self._remove(remote.name))
 
     def _remove(self, name: str) -> None:
         self._chores.perform(
@@ -104,7 +91,7 @@ class TeamDialog(Dialog):
             return set_mode(memory, Mode(mode), interval)
 
         def done(team: Team) -> None:
-            if is_open(self):
+            if not self.closed:
                 self.mode.show_applied(team)
             self._chores.told.emit(f"The mode is now {mode}")
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QWidget
 
 from memviz.actions.team_overview import Member, Overview, Status
 from memviz.gui.marks import mark_icon
-from memviz.gui.parts import Part, box, button, column, label, row, title
+from memviz.gui.parts import Part, box, button, column, label, row, title, well
 from memviz.gui.row_list import Row, RowList
 from memviz.gui.team import wording
 from memviz.gui.team.newcomer import fingerprint_label
@@ -33,9 +33,7 @@ class MembersPage(QFrame):
         super().__init__()
         self._members: dict[str, Member] = {}
         self.list, self._card = RowList("Members"), Slot()
-        well = box(column(self.list, margins=(5, 5)), "well")
-        well.setFixedWidth(36 * self.fontMetrics().averageCharWidth())
-        left = column(well, button("Accept a key…", self.paste_key.emit))
+        left = column(well(self.list, width=36), button("Accept a key…", self.paste_key.emit))
         self.setLayout(row(left, box(column(self._card, margins=(18, 16)), "card"), spacing=14))
         self.list.chosen.connect(self._show_chosen)
 

@@ -47,7 +47,7 @@ class ModePage(QFrame):
         self._about, self._notices = label(tone="dim", wrap=True), Slot()
         # Not at once, since passing over Streaming with the arrow keys would push.
         self._apply = button("Apply", self._choose, look="primary")
-        form = Form()
+        form = self._form = Form()
         form.add("&Mode", self.mode, self._apply)
         form.add("&Every", self.every, label("such as 30m, 6h or 1d", tone="dim"), None)
         self.mode.setSizePolicy(self.every.sizePolicy())
@@ -95,7 +95,7 @@ class ModePage(QFrame):
     def _follow_mode(self) -> None:
         self._about.setText(_MODES[self._mode][1])
         self.every.setText(self._interval)
-        self.every.setEnabled(self._mode is not Mode.MANUAL)
+        self._form.setRowVisible(1, self._mode is not Mode.MANUAL)
         self._enable()
 
     def _enable(self) -> None:

@@ -1,6 +1,6 @@
 """The question whether to accept a key, with the changes that it has waiting."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from memviz.actions.details import version_changes
@@ -27,9 +27,8 @@ _KINDS: dict[str, tuple[str, str]] = {
 
 
 def fingerprint_label(member: Member) -> QLabel:
-    result = label(member.fingerprint)
+    result = label(member.fingerprint, selectable=True)
     result.setFont(font(1, fixed=True))
-    result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return result
 
 
@@ -81,7 +80,7 @@ class NewcomerDialog(Dialog):
         memory = session.memory
         reading = Job("Reading their changes", lambda _: waiting_changes(memory, member.key))
         reading.done, reading.failed = self._show, self._refused
-        self.finished.connect(session.lookups.start(reading).cancel)
+        self.fetch(session.lookups, reading)
 
     def _show(self, revisions: list[Revision]) -> None:
         known: dict[EntryId, Entry | None] = {}

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from memviz.actions.remotes import set_token
 from memviz.actions.team_overview import RemoteState
 from memviz.gui.dialogs.base import Dialog, Form
+from memviz.gui.dialogs.question import Question
 from memviz.gui.jobs import Job
-from memviz.gui.parts import button, label, row
+from memviz.gui.parts import label
 from memviz.gui.team import wording
 from memviz.gui.team.chores import Chores
-from memviz.gui.widgets import Elided
 
 
 def token_field(placeholder: str) -> QLineEdit:
@@ -53,23 +53,13 @@ class TokenDialog(Dialog):
         self.saved.emit()
 
 
-class RemovalDialog(Dialog):
-    """Accepted, if the remote is to be removed."""
-
-    def __init__(self, remote: RemoteState, parent: QWidget, *, last: bool) -> None:
-        super().__init__("Remove a remote", parent)
-        self.headline.setText(f"Stop syncing with {remote.name}?")
-        effects = (label(line, wrap=True) for line in wording.removal(remote, last=last))
-        # Return must not be enough to lose a token.
-        cancel = button("Cancel", self.reject)
-        cancel.setDefault(True)
-        buttons = row(None, cancel, button("Remove", self.accept, look="primary"))
-        self.arrange(Elided(remote.url, tone="dim", middle=True), *effects, buttons=buttons)
-        self.fit_height()
-        cancel.setFocus()
+def removal_question(remote: RemoteState, parent: QWidget, *, last: bool) -> Question:
+    effect, *more = wording.removal(remote, last=last)
+    question = f"Stop syncing with {remote.name}?"
+    return Question(question, parent, effect, *more, remote.url, verb="Remove")
 
 
-class KeyDialog(Dialog):
+class MemberKeyDialog(Dialog):
     def __init__(self, chores: Chores, parent: QWidget) -> None:
         super().__init__("Accept a teammate's key", parent, width=92)
         self.key = QLineEdit(placeholderText="The whole key, or the fingerprint of a listed one")

@@ -29,7 +29,7 @@ class RemotesPage(QFrame):
         shown = [(remote, wording.remote_line(remote)) for remote in remotes]
         self._cards.fill(shown, lambda: box(column(*map(self._card, remotes))))
         self._about.setText(
-            "Each sync picks up to three of them."
+            "Each sync reaches up to three remotes."
             if remotes
             else "This memory is not shared. Nothing leaves this machine."
         )

@@ -30,8 +30,6 @@ class RollbackDialog(Dialog):
         self._edits = edits
         self._member = member
         self._plan: Rollback | None = None
-        self._job: Job[Rollback] | None = None
-        self._writing = False
         self.headline.setText(f"Roll back the changes of {wording.name(member)}")
         accepted = " Their key stays accepted." * (member.status is Status.ACCEPTED)
         about = label(
@@ -52,17 +50,9 @@ class RollbackDialog(Dialog):
         session.updated.connect(self._look)
         self._look()
 
-    def done(self, result: int, /) -> None:
-        if not self._writing:
-            self._session.updated.disconnect(self._look)
-            if self._job:
-                self._job.cancel()
-            super().done(result)
-
     def _look(self) -> None:
-        if self._job:
-            self._job.cancel()
-        if self._writing:
+        self.stop_fetching()
+        if self.writing or self.closed:
             return
         self._plan = None
         self._act.setEnabled(False)
@@ -72,9 +62,8 @@ class RollbackDialog(Dialog):
             self.changes.say(str(refusal))
             return
         memory, key = self._session.memory, self._member.key
-        self._job = self._session.lookups.start(
-            Job("Preview", lambda _: plan_rollback(memory, key, since), self._show, self.complain)
-        )
+        job = Job("Preview", lambda _: plan_rollback(memory, key, since), self._show, self.complain)
+        self.fetch(self._session.lookups, job)
 
     def _show(self, plan: Rollback) -> None:
         self._plan = plan
@@ -88,7 +77,7 @@ class RollbackDialog(Dialog):
     def _roll_back(self) -> None:
         plan = self._plan
         assert plan, "the button is enabled only then"
-        self._writing = True
+        self.writing = True
         self._act.setEnabled(False)
         self._edits.perform(
             Deed("Roll back", "Rolled back", f"the changes of {wording.name(self._member)}"),
@@ -98,11 +87,11 @@ class RollbackDialog(Dialog):
         )
 
     def _finish(self) -> None:
-        self._writing = False
+        self.writing = False
         self.accept()
 
     def _refused(self, reason: str) -> None:
-        self._writing = False
+        self.writing = False
         self.complain(reason)
 
 

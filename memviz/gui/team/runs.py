@@ -100,6 +100,7 @@ class TeamRuns(QObject):
     def settle(self) -> None:
         if self._job:
             self._job, line = None, _CANCELLED if self.state.shared else ""
+            self.state.look()
             self._session.reload("Updating", lambda: self.answered.emit(line, ()))
 
     def rest(self) -> None:
@@ -137,6 +138,7 @@ class TeamRuns(QObject):
             self.answered.emit("", ())
             return
         self._note(run, again=self.options.thorough)
+        self.state.look()
         line = f"Checked in. {run.line}" if self.options.thorough and not run.failed else run.line
         self._once_shown(run, lambda waiting: self.answered.emit(line, waiting))
 
@@ -148,8 +150,7 @@ class TeamRuns(QObject):
             self._note(run, again=False)
         if run.received and not run.dry_run:
             self._once_shown(run, lambda waiting: self.arrived.emit(run.line, waiting))
-        else:
-            self.state.look()
+        self.state.look()
 
     def _once_shown(self, run: TeamRun, tell: Callable[[tuple[str, ...]], object]) -> None:
         def shown() -> None:

@@ -3,18 +3,20 @@
 from itertools import count as numbers
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from memviz.actions.memory import Memory
 from memviz.actions.remotes import GitRemote, Leaving, add_remote, git_remotes, what_would_leave
 from memviz.actions.team_sync import check_shareable
 from memviz.gui.dialogs.base import Dialog, Form
+from memviz.gui.dialogs.files import choose_folder
 from memviz.gui.jobs import Job
 from memviz.gui.parts import box, button, column, heading, label, row
 from memviz.gui.team import wording
 from memviz.gui.team.changes import ChangeList, Shown
 from memviz.gui.team.chores import Chores
 from memviz.gui.team.prompts import token_field
+from memviz.gui.widgets import Caution
 from memviz.model.entry import Entry
 from memviz.model.progress import Progress
 
@@ -44,10 +46,8 @@ class ShareDialog(Dialog):
         self._added = added
         self._adding: Job[str] | None = None
         self._offered: list[GitRemote] = []
-        self.where, self.token = (
-            QComboBox(),
-            token_field("Optional, in place of git's own credentials"),
-        )
+        self.where = QComboBox()
+        self.token = token_field("Optional, in place of git's own credentials")
         self.where.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -64,8 +64,7 @@ class ShareDialog(Dialog):
             wrap=True,
         )
         self._leaves, self._stays = label(wrap=True), label(tone="dim", wrap=True)
-        self._private = label(wrap=True)
-        self._warning = box(column(self._private, margins=(10, 8)), "banner")
+        self._warning = Caution()
         self.changes = ChangeList("What will leave")
         summary = column(heading("What will leave this machine"), self._leaves, spacing=5)
         choice = box(self._form)
@@ -74,7 +73,6 @@ class ShareDialog(Dialog):
         self._share.setDefault(True)
         buttons = row(None, button("Cancel", self.reject), self._share)
         self.arrange(self._about, self._body, self._stays, buttons=buttons)
-        self._warning.hide()
         if added:
             choice.hide()
             self.headline.setText(f"Share with {', '.join(added)} for the first time?")
@@ -103,8 +101,7 @@ class ShareDialog(Dialog):
         self._leaves.setText(wording.leaves(leaving))
         self._stays.setText(wording.stays(leaving))
         private = len(leaving.from_unshared_files)
-        self._private.setText(wording.private(private))
-        self._warning.setVisible(bool(private))
+        self._warning.say(wording.private(private) if private else "")
         items = _items(leaving)
         self.changes.show_items(items)
         self.changes.setVisible(bool(items))
@@ -134,11 +131,7 @@ class ShareDialog(Dialog):
         return self._address().strip().startswith("http")
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, "Choose a repository or an empty folder")
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(self.location.setText)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        choose_folder(self, "Choose a repository or an empty folder", self.location.setText)
 
     def _add(self) -> None:
         if self._added:

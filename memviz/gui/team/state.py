@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from memviz.actions.memory import Memory
+from memviz.actions.memory import Memory, View
 from memviz.actions.remotes import GitRemote, invitation
 from memviz.actions.team_overview import Member, Overview, team_overview
 from memviz.gui.jobs import Job, JobQueue
 from memviz.gui.session import Session
+from memviz.model.record import Record
 from memviz.store.team import Team
 
 _CLOCK_MS = 60_000
@@ -19,6 +20,8 @@ class _Finding:
     team: Team
     overview: Overview | None
     invitation: GitRemote | None
+    records: list[Record]
+    committed: bool
 
 
 class TeamState(QObject):
@@ -32,13 +35,14 @@ class TeamState(QObject):
         """Why there is no overview."""
         self._found: _Finding | None = None
         self._again = self._always = False
-        self._asked: object = None
+        self._outdated = True
+        """The last finding may be wrong even if the team and the entries are the same."""
         # A `git fetch`, or a sync in another process, changes nothing that is watched.
         self.clock = QTimer(self, interval=_CLOCK_MS)
-        self.clock.timeout.connect(self._strike)
+        self.clock.timeout.connect(self.look)
         self.clock.start()
         self.jobs.changed.connect(self._follow_up)
-        session.reloaded.connect(self.look)
+        session.reloaded.connect(self._check)
         session.status_changed.connect(self._follow_session)
 
     @property
@@ -69,20 +73,20 @@ class TeamState(QObject):
         self.look()
 
     def look(self) -> None:
+        """After something that the entries do not show, such as a fetch or a push."""
+        self._outdated = True
+        self._check()
+
+    def _check(self) -> None:
         """Requests that come while it looks add up to one more."""
         self._again = not self.jobs.idle
         if self._again or not self._session.ready:
             return
-        memory, always = self._session.memory, self._always
-        asked, self._asked = self._asked, (self._session.view.config.committed,)
-        known = self._found if asked == self._asked else None
+        memory, view, always = self._session.memory, self._session.view, self._always
+        known, self._outdated = None if self._outdated else self._found, False
         self.jobs.start(
-            Job("Team", lambda _: _find(memory, known, always), self._take, self._refused)
+            Job("Team", lambda _: _find(memory, view, known, always), self._take, self._refused)
         )
-
-    def _strike(self) -> None:
-        self._asked = None
-        self.look()
 
     def _take(self, found: _Finding) -> None:
         self._found, self.refusal = found, ""
@@ -94,7 +98,7 @@ class TeamState(QObject):
 
     def _follow_up(self) -> None:
         if self._again and self.jobs.idle:
-            self.look()
+            self._check()
 
     def _follow_session(self) -> None:
         if not self._session.ready:
@@ -102,11 +106,15 @@ class TeamState(QObject):
             self._refused("")
 
 
-def _find(memory: Memory, known: _Finding | None, always: bool) -> _Finding:
-    team = memory.team.read()
-    return _Finding(
-        team,
-        team_overview(memory) if team.remotes or always else None,
-        # This runs git, which is too much for each keystroke.
-        known.invitation if known and known.team == team else invitation(memory),
-    )
+def _find(memory: Memory, view: View, known: _Finding | None, always: bool) -> _Finding:
+    """An overview reads all history and an invitation runs git, so both are kept if they hold."""
+    team, committed = memory.team.read(), view.config.committed
+    if known and (known.team, known.committed) != (team, committed):
+        known = None
+    overview, records = None, []
+    if team.remotes or always:
+        shelves = view.entries, view.trash, view.proposed
+        records = [served.record for shelf in shelves for served in shelf.values()]
+        overview = known.overview if known and known.records == records else team_overview(memory)
+    invited = known.invitation if known else invitation(memory)
+    return _Finding(team, overview, invited, records, committed)
