@@ -15,6 +15,7 @@ from memviz.cli import (
     attachments,
     conflicts,
     exporting,
+    health,
     importing,
     launch,
     origins,
@@ -107,6 +108,7 @@ cli.ignore_unknown_options = True
 for module in (
     launch,
     reading,
+    health,
     writing,
     attachments,
     privacy,

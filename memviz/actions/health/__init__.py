@@ -1,0 +1,1 @@
+"""Whether agents can trust a memory, in figures that each know their entries."""
