@@ -1,0 +1,1 @@
+"""The Health page: its figures, their entries, and the replay of the graph."""

@@ -1,0 +1,131 @@
+"""The entries behind a figure. They share the window's selection, so verdicts act on them."""
+
+from collections.abc import Callable, Mapping, Set
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QListView, QWidget
+
+from memviz.actions.health.figure import Figure
+from memviz.gui.commands import Commands
+from memviz.gui.health.cards import back_button
+from memviz.gui.marks import served_icon
+from memviz.gui.parts import box, button, column, font, label, row
+from memviz.gui.row_list import Row, RowList
+from memviz.gui.session import Session
+from memviz.gui.theme import theme
+from memviz.gui.widgets import Elided
+from memviz.model.entry import EntryId
+from memviz.model.text import count, count_entries
+from memviz.recall.served import Served
+
+
+class Listing(QWidget):
+    menu_requested = Signal(QPoint)
+
+    def __init__(self, session: Session, commands: Commands, back: Callable[[], None]) -> None:
+        super().__init__()
+        self.figure: Figure | None = None
+        self._then: Mapping[EntryId, Served] = {}
+        self._session = session
+        self._commands = commands
+        self._name, self._count = Elided(), label(tone="dim")
+        self._name.setFont(font(1.25, bold=True))
+        self.list = RowList("Entries of the figure")
+        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._write = button("Write an entry", commands.new.trigger)
+        nothing = label("No entries here.", tone="dim")
+        self._empty = box(
+            column(None, row(None, nothing, None), row(None, self._write, None), None)
+        )
+        top = row(back_button(back), self._name, self._count, None, spacing=12, margins=(4, 0))
+        layout = column(top, self.list, self._empty, spacing=10, margins=(8, 8))
+        layout.setStretchFactor(self._empty, 1)
+        self.setLayout(layout)
+
+        self.list.chosen.connect(session.select)
+        self.list.doubleClicked.connect(self._open)
+        self.list.customContextMenuRequested.connect(
+            lambda position: self.menu_requested.emit(self.list.mapToGlobal(position))
+        )
+        session.selection_changed.connect(self._follow_selection)
+        session.updated.connect(self._fill)
+        theme().changed.connect(self._fill)
+
+    def show_figure(self, figure: Figure, then: Mapping[EntryId, Served] | None = None) -> None:
+        """For a figure of an earlier day, `then` has its entries as they were."""
+        self.figure, self._then = figure, then or {}
+        self._name.setText(figure.name)
+        self._fill()
+
+    def begin(self) -> None:
+        self.list.scrollToTop()
+        if not self._session.selection:
+            self._session.select(row.key for row in self.list.rows[:1])
+        self._follow_selection()
+        self.setFocus()
+
+    def clear(self) -> None:
+        self.figure, self._then = None, {}
+        self.list.fill([])
+
+    def successor(self, leaving: Set[EntryId]) -> EntryId | None:
+        ids = [EntryId(row.key) for row in self.list.rows if row.key in self._session.entries]
+        selection = set(self._session.selection)
+        first = next((number for number, entry in enumerate(ids) if entry in selection), 0)
+        return next((e for e in ids[first:] + ids[:first][::-1] if e not in leaving), None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open()
+        else:
+            super().keyPressEvent(event)
+
+    def _fill(self) -> None:
+        if self.figure is None:
+            return
+        found = filter(None, map(self._session.find, self.figure.entries))
+        rows = [self._row(served) for served in found]
+        focused = self.hasFocus()
+        self.list.fill(rows)
+        self.list.setVisible(bool(rows))
+        self._empty.setVisible(not rows)
+        self._count.setText(count_entries(len(rows)))
+        self.setFocusProxy(self.list if rows else self._write)
+        if focused:
+            self.setFocus()
+
+    def _row(self, served: Served) -> Row:
+        now = "In the trash" if served.record.deleted else served.freshness.label
+        if then := self._then.get(served.id):
+            facts = [f"{then.freshness.label} then, {now.lower()} now"]
+        else:
+            facts = ["Locked" if served.record.locked else now]
+        facts += ["Private"] * served.entry.private
+        facts += [served.entry.topic, *filter(None, [served.headline])]
+        facts += [f"served {count(served.times_served, 'time')}"] * bool(served.times_served)
+        return Row(
+            served.id,
+            served.entry.title,
+            " · ".join(facts),
+            served_icon(served),
+            faded=served.record.deleted,
+            middle=bool(served.entry.imported),
+        )
+
+    def _follow_selection(self) -> None:
+        session = self._session
+        # An entry in the trash cannot join the selection here, but the cursor must get past it.
+        passing = not session.selection and session.trash.keys() >= set(self.list.selection)
+        if self.figure is not None and not passing:
+            shown = [key for key in self.list.selection if key in session.entries]
+            if set(shown) != set(session.selection):
+                self.list.select(session.selection)
+
+    def _open(self) -> None:
+        if self._session.selection:
+            self._commands.correct.trigger()
+        else:
+            for entry in self.list.selection[:1]:
+                self._commands.go_to(entry)

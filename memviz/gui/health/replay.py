@@ -1,0 +1,237 @@
+"""The graph as it was on any day. Every entry keeps one place throughout, so only changes move."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from memviz.actions.health.past import Past
+from memviz.actions.health.use import spoken
+from memviz.gui.commands import Commands
+from memviz.gui.graph.layout import lay_out
+from memviz.gui.graph.pane import GraphPane
+from memviz.gui.graph.places import Place
+from memviz.gui.health.cards import back_button
+from memviz.gui.health.then import Then
+from memviz.gui.health.trend import Trend, describe_day
+from memviz.gui.jobs import Job, JobQueue
+from memviz.gui.parts import box, button, column, font, label, row
+from memviz.gui.session import Page, Session
+from memviz.gui.widgets import Caution, Elided
+from memviz.model.entry import EntryId
+from memviz.model.progress import Progress
+from memviz.recall.edges import Edge
+from memviz.recall.served import Served
+
+_FRAME_MS = 120
+_MOST_FRAMES = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    past: Past
+    day: date
+    entries: Mapping[EntryId, Served]
+    drawn: Mapping[EntryId, Served]
+    """The same, each under its latest topic, which is where its place is."""
+    edges: Sequence[Edge]
+    places: Mapping[EntryId, Place]
+    """For the entries of every day."""
+
+
+class Replay(QWidget):
+    listed = Signal(object)
+    """The day whose entries in doubt are wanted."""
+
+    def __init__(
+        self,
+        session: Session,
+        commands: Commands,
+        places: Callable[[], Mapping[EntryId, Place]],
+        back: Callable[[], None],
+    ) -> None:
+        super().__init__()
+        self.frame: Frame | None = None
+        self._session = session
+        self._commands = commands
+        self._past: Past | None = None
+        self._places = places
+        self._chosen: EntryId | None = None
+        self._asked: tuple[Past, date] | None = None
+        self._jobs = JobQueue(self)
+        self._player = QTimer(self, interval=_FRAME_MS)
+        self.graph = GraphPane(self._jobs)
+        for action in self.graph.findChildren(QAction):
+            # They would be ambiguous with the menu's. The canvas has keys of its own.
+            action.setShortcuts([])
+        self._then = Then(session, self._show_today)
+        self._day, self._tally = label(), Elided(tone="dim")
+        self._day.setFont(font(1.25, bold=True))
+        self._list = button("List them", lambda: self.listed.emit(self.day), look="quiet")
+        self._play = button("Play", self._toggle)
+        self._play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 34)
+        self._failure = Caution()
+        self.trend = Trend("Share of entries in doubt, by day", lines=5, ground="canvas")
+        self.trend.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(7)
+        self.slider.setAccessibleName("Day")
+        self._arrange(back)
+
+        self.slider.valueChanged.connect(self._show_day)
+        self.slider.sliderPressed.connect(self._pause)
+        self.trend.chosen.connect(self.go_to)
+        self.graph.selected.connect(self._choose)
+        self.graph.activated.connect(self._show_today)
+        self._player.timeout.connect(self._advance)
+        self._jobs.changed.connect(self._continue)
+        self._jobs.failed.connect(lambda _, why: self._failure.say(f"It cannot be drawn: {why}"))
+
+    @property
+    def idle(self) -> bool:
+        return self._jobs.idle
+
+    @property
+    def day(self) -> date:
+        assert self._past, "there is no past to show"
+        return self._past.days[self.slider.value()].day
+
+    def show_past(self, past: Past | None) -> None:
+        """The slider stays on its day, or at the end."""
+        at_end = not self._past or self.slider.value() == self.slider.maximum()
+        day, self._past = date.max if at_end else self.day, past
+        if not past:
+            self._pause()
+            self._jobs.cancel()
+            self.frame = self._asked = None
+            self.graph.set_places({})
+            self._choose([])
+            return
+        self.trend.show_days(past.days)
+        self.slider.blockSignals(True)
+        self.slider.setMaximum(len(past.days) - 1)
+        self.slider.blockSignals(False)
+        for control in self.slider, self._play:
+            control.setEnabled(len(past.days) > 1)
+        self.setFocusProxy(self.slider if len(past.days) > 1 else self.graph)
+        self.go_to(day)
+
+    def go_to(self, day: date) -> None:
+        if self._past:
+            self.slider.setValue((day - self._past.days[0].day).days)
+            self._show_day()
+
+    def stop(self) -> None:
+        self._pause()
+        self._jobs.close()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._continue()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._pause()
+
+    def _arrange(self, back: Callable[[], None]) -> None:
+        words = back_button(back), self._day, self._tally, self._list, None
+        middle = row(self.graph, self._then, spacing=0)
+        middle.setStretch(0, 1)
+        clock = row(self._play, column(self.trend, self.slider, spacing=0), margins=(12, 8))
+        clock.setAlignment(self._play, Qt.AlignmentFlag.AlignBottom)
+        top = box(row(*words, spacing=12, margins=(12, 8)), "offer")
+        layout = column(top, self._failure, middle, clock, spacing=0)
+        layout.setStretchFactor(middle, 1)
+        self.setLayout(layout)
+
+    def _show_day(self) -> None:
+        if not self._past:
+            return
+        number = self.slider.value()
+        day = self._past.days[number]
+        name = "Today" if number == self.slider.maximum() else spoken(day.day)
+        self._day.setText(name)
+        self._tally.setText(describe_day(day))
+        self._list.setVisible(bool(day.doubted))
+        self.slider.setAccessibleDescription(f"{name}: {describe_day(day)}")
+        self.trend.point_at(number)
+        self._continue()
+
+    def _continue(self) -> None:
+        """One day at a time, and then the one that the slider has reached."""
+        past, last = self._past, self.frame
+        if not (past and self.isVisible() and self._jobs.idle) or self._asked == (past, self.day):
+            return
+        self._asked = past, self.day
+        day, edges = self.day, self._session.edges
+        places = last.places if last else self._places()
+
+        def work(progress: Progress) -> Frame:
+            return _frame(past, day, edges, places, progress)
+
+        self._jobs.start(Job("Drawing the day", work, self._draw))
+
+    def _draw(self, frame: Frame) -> None:
+        if not self.frame or frame.places is not self.frame.places:
+            self.graph.set_places(frame.places)
+        self.frame = frame
+        self._failure.say("")
+        self.graph.set_entries(frame.drawn, frame.edges)
+        self._choose([self._chosen] if self._chosen else [])
+
+    def _choose(self, entries: list[EntryId]) -> None:
+        self._chosen = entries[-1] if entries else None
+        if self.frame and self._chosen:
+            self.graph.set_selection([self._chosen])
+            self._then.show_entry(self._chosen, self.frame.entries, self.frame.day)
+        else:
+            self._then.clear()
+
+    def _show_today(self, entry: str) -> None:
+        self._session.turn_to(Page.GRAPH)
+        self._commands.go_to(entry)
+
+    def _toggle(self) -> None:
+        if self._player.isActive():
+            self._pause()
+            return
+        if self.slider.value() == self.slider.maximum():
+            self.slider.setValue(0)
+        self._play.setText("Pause")
+        self._player.start()
+
+    def _pause(self) -> None:
+        self._player.stop()
+        self._play.setText("Play")
+
+    def _advance(self) -> None:
+        slider = self.slider
+        if self._jobs.idle:
+            slider.setValue(slider.value() + 1 + slider.maximum() // _MOST_FRAMES)
+        if slider.value() == slider.maximum():
+            self._pause()
+
+
+def _frame(
+    past: Past,
+    day: date,
+    todays: Sequence[Edge],
+    places: Mapping[EntryId, Place],
+    progress: Progress,
+) -> Frame:
+    topics = past.latest_topics
+    if topics.keys() - places.keys():
+        edges = [edge for edge in todays if edge.source in topics and edge.target in topics]
+        places = {**places, **lay_out(topics, edges, places, progress)}
+    entries = past.on(day)
+    drawn = {entry: _under(topics[entry], served) for entry, served in entries.items()}
+    return Frame(past, day, entries, drawn, past.edges_among(entries, todays), places)
+
+
+def _under(topic: str, served: Served) -> Served:
+    if served.entry.topic == topic:
+        return served
+    return replace(served, record=replace(served.record, entry=replace(served.entry, topic=topic)))
