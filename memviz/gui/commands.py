@@ -118,6 +118,9 @@ class Commands(QObject):
         self.copy_id = make_action(self, "Copy &Id", self._copy_id, "Ctrl+Shift+C")
         self.undo = make_action(self, "&Undo", self.edits.undo, standard.Undo, picture="undo")
         self.redo = make_action(self, "&Redo", self.edits.redo, standard.Redo, picture="redo")
+        # Their labels go on to name a deed, which a list of keys must not.
+        self.undo.setIconText("Undo")
+        self.redo.setIconText("Redo")
         self.for_selection = (
             self.confirm,
             self.correct,

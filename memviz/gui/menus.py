@@ -14,9 +14,11 @@ from memviz.gui.dialogs.about import AboutDialog
 from memviz.gui.facets import Narrowing
 from memviz.gui.jobs import Job
 from memviz.gui.lifetimes.keeping import Keeping
+from memviz.gui.palette import Palette
 from memviz.gui.parts import literal, make_action
 from memviz.gui.preferences import Preferences
 from memviz.gui.session import Page, Session
+from memviz.gui.shortcuts import ShortcutsDialog
 from memviz.gui.theme import theme
 from memviz.gui.topbar import SEARCH_KEY
 from memviz.gui.upkeep import Upkeep
@@ -76,6 +78,10 @@ class Menus(QObject):
         about = make_action(
             self, "&About memviz", lambda: AboutDialog(session.lookups, window).open()
         )
+        palette = make_action(self, "&Commands…", lambda: Palette(window).open(), "Ctrl+P")
+        shortcuts = make_action(
+            self, "&Keyboard Shortcuts", lambda: ShortcutsDialog(window).open(), "F1", "Ctrl+/"
+        )
         menus: dict[str, Sequence[QAction | QMenu | None]] = {
             "&File": (
                 self.choose,
@@ -113,7 +119,7 @@ class Menus(QObject):
             ),
             "&Team": team,
             "&Agents": (*agents, None, keeping.end),
-            "&Help": (about,),
+            "&Help": (palette, shortcuts, None, about),
         }
         for name, items in menus.items():
             menu = window.menuBar().addMenu(name)
