@@ -1,8 +1,9 @@
 """Making backups, listing them, and letting old ones go."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from memviz.actions.memory import Memory
@@ -11,8 +12,9 @@ from memviz.git.roots import first_commits
 from memviz.model.errors import Refusal
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.text import count, count_entries
-from memviz.store.archive import Archive, Manifest, read_manifest, write_archive
+from memviz.store.archive import Archive, Manifest, compress, read_manifest, write_compressed
 from memviz.store.backups import Backups, is_daily
+from memviz.store.config import config_bytes
 from memviz.store.erasing import path_by_content
 from memviz.store.layout import HISTORY
 from memviz.store.packs import pack_bytes, read_pack
@@ -43,45 +45,91 @@ class BackedUp:
         return f"Backed up {count_entries(self.backup.entries or 0)}, with all history."
 
 
-def back_up(memory: Memory, target: Path | None = None, progress: Progress = silent) -> BackedUp:
-    """A backup that retention never removes: among the managed ones, or at `target`."""
-    roots = first_commits(memory.checkout)
+class _Draft:
+    """A backup in the making. Taking and keeping it need the store's lock, but not `prepare`."""
 
-    def work(visit: Visit) -> BackedUp:
-        archive, backups = _gather(memory, visit, roots, progress), Backups(visit.layout)
-        if not archive.packs:
-            raise Refusal("This memory is empty, so there is nothing to back up.")
-        if not target:
-            return _keep(backups, archive, progress, daily=False)
-        path = target.resolve()
+    def __init__(self, memory: Memory, roots: frozenset[str], visit: Visit) -> None:
+        layout = visit.layout
+        live = frozenset(i for i, record in visit.index.records().items() if not record.deleted)
+        self.packs = dict(_sound_packs(visit))
+        self._manifest = Manifest(memory.clock(), str(layout.owner.root), roots, live)
+        self._config = layout.config.read_bytes()
+        self._purged = visit.purges.entries
+        self._backups = Backups(layout)
+        self._files = self._backups.files()
+        self._data = b""
+        """Stays empty if the newest backup says the same."""
+        self._surplus: dict[Path, Archive] = {}
+        """Daily backups that are too old, each with what it has and this one lacks."""
+
+    def prepare(self, progress: Progress, *, managed: bool = True, dailies: int = 0) -> None:
+        """With `dailies`, keeping it removes the daily backups past that number."""
+        packs = {
+            path_by_content(data, personal=path.startswith(HISTORY[True])): data
+            for path, data in tracked(self.packs.items(), "Reading history", progress)
+        }
+        archive = Archive(self._manifest, self._config, packs)
+        if not (managed and self._is_newest(archive)):
+            self._data = compress(archive, progress)
+        older = list(filter(is_daily, self._files))[dailies - bool(self._data) :] if dailies else []
+        for path, old in self._backups.read(older):
+            if isinstance(old, Archive):
+                own = {name: data for name, data in old.packs.items() if name not in packs}
+                self._surplus[path] = replace(old, packs=own)
+
+    def is_current(self, visit: Visit) -> bool:
+        """Since it was taken, a purge may have erased what it holds, or another backup come."""
+        return (visit.purges.entries, self._backups.files()) == (self._purged, self._files)
+
+    def keep(self, visit: Visit, *, daily: bool) -> BackedUp:
+        path = self._backups.next_path(self._manifest.made, daily=daily)
+        if self._data:
+            write_compressed(path, self._data)
+        else:
+            # Once a person has asked for it, retention must leave it alone.
+            newest = self._files[0]
+            path = move(newest, path) if is_daily(newest) and not daily else newest
+        # One that holds what the store has lost may be the only copy, so it stays however old.
+        for old, rest in self._surplus.items():
+            if not (rest.packs and lost_from(visit, rest)):
+                delete(old)
+        return BackedUp(_describe(path, daily=is_daily(path)), written=bool(self._data))
+
+    def keep_at(self, visit: Visit, path: Path) -> BackedUp:
         _check_target(visit, path)
         # First, so that no copy exists of which a later purge would not warn.
-        notes = backups.notes()
+        notes = self._backups.notes()
         notes.elsewhere = sorted({*notes.elsewhere, str(path)})
-        backups.save(notes)
-        write_archive(path, archive, progress)
+        self._backups.save(notes)
+        write_compressed(path, self._data)
         return BackedUp(_describe(path, daily=False), written=True)
 
-    return memory.store.visit(work, progress)
+    def _is_newest(self, archive: Archive) -> bool:
+        return any(
+            isinstance(last, Archive)
+            and (last.packs, last.config) == (archive.packs, archive.config)
+            and path.name not in self._backups.notes().set_aside
+            for path, last in self._backups.read(self._files[:1])
+        )
 
 
-def back_up_daily(memory: Memory, visit: Visit, keep: int, progress: Progress) -> None:
-    archive = _gather(memory, visit, first_commits(memory.checkout), progress)
-    if not archive.packs:
-        return
-    backups = Backups(visit.layout)
-    _keep(backups, archive, progress, daily=True)
-    # One that holds what the store has lost may be the only copy, so it stays however old.
-    for path, old in backups.read(list(filter(is_daily, backups.files()))[keep:]):
-        if isinstance(old, Archive) and not lost_from(visit, old):
-            delete(path)
+def back_up(memory: Memory, target: Path | None = None, progress: Progress = silent) -> BackedUp:
+    """A backup that retention never removes: among the managed ones, or at `target`."""
+    if done := _back_up(memory, progress, target=target):
+        return done
+    raise Refusal("This memory is empty, so there is nothing to back up.")
+
+
+def back_up_daily(memory: Memory, keep: int, progress: Progress) -> None:
+    _back_up(memory, progress, dailies=keep)
 
 
 def back_up_again(memory: Memory, visit: Visit) -> None:
     """After an entry has changed its id, which erased it from the backups that there are."""
-    if (backups := Backups(visit.layout)).files():
-        archive = _gather(memory, visit, first_commits(memory.checkout), silent)
-        _keep(backups, archive, silent, daily=True)
+    if Backups(visit.layout).files():
+        draft = _Draft(memory, first_commits(memory.checkout), visit)
+        draft.prepare(silent)
+        draft.keep(visit, daily=True)
 
 
 def list_backups(memory: Memory) -> list[Backup]:
@@ -115,33 +163,35 @@ def out_of_reach(visit: Visit) -> Iterator[str]:
             yield f"One backup cannot be cleaned, and may still hold it. Delete it: {archive}"
 
 
-def _gather(memory: Memory, visit: Visit, roots: frozenset[str], progress: Progress) -> Archive:
-    layout, packs = visit.layout, {}
-    for path, (_, damage) in tracked(visit.index.packs().items(), "Reading history", progress):
+def _back_up(
+    memory: Memory, progress: Progress, *, target: Path | None = None, dailies: int = 0
+) -> BackedUp | None:
+    """None if the memory is empty. Compressing takes longest, and others work on meanwhile."""
+
+    def keep(draft: _Draft, visit: Visit) -> BackedUp | None:
+        if not draft.is_current(visit):
+            return None
+        if target:
+            return draft.keep_at(visit, target.resolve())
+        return draft.keep(visit, daily=bool(dailies))
+
+    take = partial(_Draft, memory, first_commits(memory.checkout))
+    while (draft := memory.store.visit(take, progress)).packs:
+        draft.prepare(progress, managed=not target, dailies=dailies)
+        if done := memory.store.visit(partial(keep, draft), progress):
+            return done
+    return None
+
+
+def _sound_packs(visit: Visit) -> Iterator[tuple[str, bytes]]:
+    for path, (_, damage) in visit.index.packs().items():
+        file = visit.layout.root / path
         if damage:
-            data = pack_bytes((visit.mirror.read(path) or read_pack(layout.root / path)).revisions)
+            data = pack_bytes((visit.mirror.read(path) or read_pack(file)).revisions)
         else:
-            data = (layout.root / path).read_bytes()
+            data = file.read_bytes()
         if data:
-            packs[path_by_content(data, personal=path.startswith(HISTORY[True]))] = data
-    live = frozenset(i for i, record in visit.index.records().items() if not record.deleted)
-    manifest = Manifest(memory.clock(), str(layout.owner.root), roots, live)
-    return Archive(manifest, layout.config.read_bytes(), packs)
-
-
-def _keep(backups: Backups, archive: Archive, progress: Progress, *, daily: bool) -> BackedUp:
-    path = backups.next_path(archive.manifest.made, daily=daily)
-    for newest, last in backups.read(backups.files()[:1]):
-        if (
-            isinstance(last, Archive)
-            and (last.packs, last.config) == (archive.packs, archive.config)
-            and newest.name not in backups.notes().set_aside
-        ):
-            # Once a person has asked for it, retention must leave it alone.
-            kept = move(newest, path) if is_daily(newest) and not daily else newest
-            return BackedUp(_describe(kept, daily=is_daily(kept)), written=False)
-    write_archive(path, archive, progress)
-    return BackedUp(_describe(path, daily=daily), written=True)
+            yield path, data
 
 
 def _check_target(visit: Visit, path: Path) -> None:

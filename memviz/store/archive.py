@@ -18,6 +18,7 @@ from pathlib import Path
 from memviz.disk import write_atomically
 from memviz.model.entry_json import take, take_each
 from memviz.model.errors import Refusal
+from memviz.model.limits import MAX_FILE_BYTES
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.times import format_time, parse_time
 from memviz.store.erasing import path_by_content
@@ -53,6 +54,14 @@ class Archive:
 
 
 def write_archive(path: Path, archive: Archive, progress: Progress = silent) -> None:
+    write_compressed(path, compress(archive, progress))
+
+
+def write_compressed(path: Path, data: bytes) -> None:
+    write_atomically(path, data, mode=0o600, precious=True)
+
+
+def compress(archive: Archive, progress: Progress = silent) -> bytes:
     manifest = archive.manifest
     fields = {
         "format": FORMAT,
@@ -72,7 +81,7 @@ def write_archive(path: Path, archive: Archive, progress: Progress = silent) -> 
                 tar.addfile(member, io.BytesIO(data))
         if stream.tell() > MAX_BYTES:
             raise Refusal(f"This memory's history is {_too_large()}")
-    write_atomically(path, packed.getvalue(), mode=0o600, precious=True)
+    return packed.getvalue()
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -88,21 +97,36 @@ def read_archive(path: Path) -> Archive:
         while stream.read(2**20):
             if stream.tell() > MAX_BYTES:
                 raise Refusal(f"{path} unpacks to a size {_too_large()}")
-        size = stream.tell()
         stream.seek(0)
         config, packs = b"", {}
-        with tarfile.open(fileobj=io.BytesIO(stream.read(size)), mode="r:") as tar:
-            for member in tar:
-                file = tar.extractfile(member) if member.isreg() and not member.issparse() else None
-                if file and member.name == _CONFIG:
-                    config = file.read()
-                elif file and _PACK.fullmatch(member.name):
-                    data = file.read()
-                    personal = member.name.startswith(HISTORY[True])
-                    packs[path_by_content(data, personal=personal)] = data
-                elif member.name != _MANIFEST:
-                    raise Refusal(f"{path} holds {member.name[:80]!a}, which no backup does.")
+        # Not with tarfile's reader, which holds all of an extended header, however long.
+        while (header := stream.read(tarfile.BLOCKSIZE)).strip(b"\0"):
+            member = tarfile.TarInfo.frombuf(header, "utf-8", "replace")
+            name = member.name if member.type == tarfile.REGTYPE else ""
+            if _PACK.fullmatch(name):
+                data = _contents(stream, member.size)
+                packs[path_by_content(data, personal=name.startswith(HISTORY[True]))] = data
+            elif name not in (_CONFIG, _MANIFEST):
+                raise Refusal(f"{path} holds {member.name[:80]!a}, which no backup does.")
+            elif member.size > MAX_FILE_BYTES:
+                raise ValueError(f"its {name} is too large to be one")
+            else:
+                data = _contents(stream, member.size)
+                config = data if name == _CONFIG else config
         return Archive(manifest, config, packs)
+
+
+def _contents(stream: gzip.GzipFile, size: int) -> bytes:
+    """A little gzip can stand for gigabytes of one byte, which are refused before they are held."""
+    contents = io.BytesIO()
+    while (left := size - contents.tell()) > 0:
+        if not (block := stream.read(min(left, MAX_FILE_BYTES))):
+            raise EOFError
+        if len(block) == MAX_FILE_BYTES and b"\n" not in block:
+            raise ValueError("a line in it is too long to be a revision")
+        contents.write(block)
+    stream.read(-size % tarfile.BLOCKSIZE)
+    return contents.getvalue()
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from memviz.disk import decode, read_plain, write_atomically
 from memviz.freshness.judge import LIFETIME_DAYS
 from memviz.model.errors import Refusal
 from memviz.model.revision import FORMAT
+from memviz.model.text import shorten
 
 NEW_CONFIG = f"# Settings of this memory that are safe to share.\nformat = {FORMAT}\n"
 DEFAULT_BUDGET_MB = 2.0
@@ -46,8 +47,13 @@ RESOLUTIONS = {
 }
 """The choices for each type of conflict. The first is the default."""
 
+_MAX_BYTES = 2**20
 _UNITS = {"w": 7 * 24 * 60, "d": 24 * 60, "h": 60, "m": 1}
 _OFF = ("false", "off", "no", "0")
+_ENDLESS_KEY = re.compile(
+    r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}"""
+)
+"""tomllib takes time and memory by the square of a dotted key's parts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +114,8 @@ def read_config(path: Path) -> Config:
     except Refusal as refusal:
         # The very line that is wrong may be the one that was meant to hold agents back.
         until = "Until it is fixed, agents can only read, and otherwise the default settings apply."
-        config = Config(agents=AgentMode.READ, damage=f"{refusal} {until}")
-        stated = re.search(r"""(?m)^\s*format\s*=\s*["']?(\d{1,9})""", text)
+        config = Config(agents=AgentMode.READ, damage=f"{shorten(str(refusal), 500)} {until}")
+        stated = re.search(r"""(?m)^[ \t]*format\s*=\s*["']?(\d{1,9})""", text)
         version = int(stated[1]) if stated else FORMAT
     if version > FORMAT:
         raise Refusal(
@@ -124,6 +130,11 @@ def read_values(path: Path) -> dict[str, Any]:
         return _parse(_text(path))
     except Refusal as refusal:
         raise Refusal(f"{path}: {refusal} Fix or delete the file.") from refusal
+
+
+def config_bytes(path: Path) -> bytes:
+    """The file, for copying or comparing. Empty if there is none, or it is past the limit."""
+    return path.read_bytes() if path.is_file() and path.stat().st_size <= _MAX_BYTES else b""
 
 
 def write_value(path: Path, key: tuple[str, ...], value: object) -> None:
@@ -240,13 +251,15 @@ def _sync_config(table: object) -> SyncConfig:
 
 
 def _text(path: Path) -> str:
-    return decode(read_plain(path.resolve(), 2**20)) if path.exists() else ""
+    return decode(read_plain(path.resolve(), _MAX_BYTES)) if path.exists() else ""
 
 
 def _parse(text: str) -> dict[str, Any]:
+    if _ENDLESS_KEY.search(text):
+        raise Refusal("It has a key with more than 50 parts.")
     try:
         return _folded(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise Refusal(f"It is not valid TOML: {error}.") from error
 
 

@@ -1,7 +1,8 @@
 """Markdown files with YAML frontmatter, read so that nothing in them is reinterpreted or lost."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,9 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _YAML_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _MARKERS = tuple(map(re.compile, ("<{7}( |$)", "={7}$", ">{7}( |$)")))
 _MAX_DEPTH = 50
+_MAX_TOKENS = 50_000
+"""Twice what an entry has when each of its lists is full."""
+_MAX_LOOSE_KEYS = 1000
 
 
 class Malformed(Refusal):
@@ -49,8 +53,7 @@ def parse_document(text: str) -> Document:
     if count_conflicts(front):
         raise Refusal("Its frontmatter holds git's conflict markers. Keep one side.")
     try:
-        tokens = list(yaml.scan(front, Loader=_LOADER))
-        _check_shape(tokens)
+        tokens = list(_checked(yaml.scan(front, Loader=_LOADER)))
         values = _HANDLER.load(front, Loader=_LOADER) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
@@ -74,7 +77,7 @@ def parse_leniently(text: str) -> Document:
         rest = tidy_body(text).partition("\n")[2]
         end = re.search(r"(?m)^-{3,}\s*$", rest) or re.search(r"\n\s*\n", rest)
         before, *parts = re.split(r"(?m)^([\w-]+):", rest[: end.start()] if end else rest)
-        if not end or before.strip() or count_conflicts(rest):
+        if not end or before.strip() or count_conflicts(rest) or len(parts) > 2 * _MAX_LOOSE_KEYS:
             raise
     values: dict[str, Any] = {}
     for key, value in zip(parts[::2], parts[1::2], strict=True):
@@ -121,13 +124,19 @@ def count_conflicts(body: str) -> int:
 
 def first_heading(body: str) -> tuple[str | None, str]:
     """The heading that a text starts with, if any, and the rest of the text."""
-    match = re.match(r"#{1,6}[ \t]+(\S.*?)(?:[ \t]+#+)?[ \t]*(?:\n|\Z)", body)
-    return (match[1], tidy_body(body[match.end() :])) if match else (None, body)
+    if not (match := re.match(r"#{1,6}[ \t]+(\S.*)\n?", body)):
+        return None, body
+    # A pattern for the closing hashes would take quadratic time on a long run of spaces.
+    heading = match[1].rstrip(" \t")
+    if (unclosed := heading.rstrip("#")).endswith((" ", "\t")):
+        heading = unclosed.rstrip(" \t")
+    return heading, tidy_body(body[match.end() :])
 
 
-def _check_shape(tokens: list[Any]) -> None:
+def _checked(tokens: Iterable[Any]) -> Iterator[Any]:
+    """As they are scanned, so that the rest of what is refused costs nothing."""
     depth = 0
-    for token in tokens:
+    for number, token in enumerate(tokens):
         name = type(token).__name__
         depth += name.endswith(("MappingStartToken", "SequenceStartToken"))
         depth -= name.endswith("EndToken")
@@ -138,6 +147,11 @@ def _check_shape(tokens: list[Any]) -> None:
             )
         if depth > _MAX_DEPTH:
             raise Refusal(f"Its frontmatter is nested more than {_MAX_DEPTH} levels deep.")
+        if number == _MAX_TOKENS:
+            raise Refusal(
+                f"Its frontmatter is over the limit of {_MAX_TOKENS:,} keys, values and signs."
+            )
+        yield token
 
 
 def _as_typed(front: str, values: dict[str, Any], tokens: list[Any]) -> dict[str, str]:
@@ -146,7 +160,7 @@ def _as_typed(front: str, values: dict[str, Any], tokens: list[Any]) -> dict[str
     keys = [key for key, _ in root.value] if values else []
     starts = [key.start_mark.line for key in keys]
     names = [key.value for key in keys]
-    if repeated := next((name for at, name in enumerate(names) if name in names[:at]), None):
+    if repeated := next((name for name, times in Counter(names).items() if times > 1), None):
         raise Refusal(f"Its frontmatter has the key “{repeated}” twice. Keep one.")
 
     comments = _cut_comments(lines, tokens)

@@ -7,7 +7,7 @@ from pathlib import Path
 from memviz.disk import delete, move, write_atomically
 from memviz.git import queries
 from memviz.model.entry import EntryId
-from memviz.store.config import NEW_CONFIG
+from memviz.store.config import NEW_CONFIG, config_bytes
 from memviz.store.erasing import Erasure
 from memviz.store.layout import HISTORY, Layout
 from memviz.store.packs import Pack, list_packs, pack_bytes, read_pack
@@ -35,7 +35,7 @@ class Mirror:
             write_atomically(self._root / path, (self._layout.root / path).read_bytes())
             self._packs.add(path)
         config = self._layout.config
-        data = config.read_bytes() if config.is_file() else None
+        data = config_bytes(config)
         # A store that was just created again must not overwrite the settings of the lost one.
         if data and data not in (NEW_CONFIG.encode(), self.config()):
             write_atomically(self._root / config.name, data)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memviz.disk import move, write_atomically
 from memviz.model.progress import Progress, silent, tracked
-from memviz.store.config import NEW_CONFIG, read_config
+from memviz.store.config import NEW_CONFIG, config_bytes, read_config
 from memviz.store.packs import pack_bytes, pack_path, read_pack
 from memviz.store.restoring import Restored
 from memviz.store.visit import Visit
@@ -26,7 +26,7 @@ class Recovery:
 
 def recover(visit: Visit, progress: Progress) -> Recovery:
     layout, root = visit.layout, visit.layout.root
-    if layout.config.read_bytes() == NEW_CONFIG.encode() and (saved := visit.mirror.config()):
+    if config_bytes(layout.config) == NEW_CONFIG.encode() and (saved := visit.mirror.config()):
         write_atomically(layout.config, saved)
         layout.write_git_files(committed=read_config(layout.config).committed)
 

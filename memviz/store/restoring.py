@@ -15,7 +15,7 @@ from memviz.model.purge import is_purged
 from memviz.model.revision import Kind, Revision
 from memviz.store.archive import Archive
 from memviz.store.backups import Backups
-from memviz.store.config import NEW_CONFIG, read_config
+from memviz.store.config import NEW_CONFIG, config_bytes, read_config
 from memviz.store.erasing import parse_lines
 from memviz.store.layout import HISTORY
 from memviz.store.mirror import never_committed
@@ -121,7 +121,7 @@ def _purged(visit: Visit, offered: Iterable[Revision], accepted: Set[str]) -> Se
 def _restore_settings(visit: Visit, saved: bytes) -> bool:
     """Only in place of those that a new store starts with."""
     layout = visit.layout
-    if saved in (b"", NEW_CONFIG.encode()) or layout.config.read_bytes() != NEW_CONFIG.encode():
+    if saved in (b"", NEW_CONFIG.encode()) or config_bytes(layout.config) != NEW_CONFIG.encode():
         return False
     trial = layout.local / "backed-up-config.toml"
     write_atomically(trial, saved)

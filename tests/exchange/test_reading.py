@@ -247,3 +247,15 @@ def test_a_title_joins_only_lines_that_were_wrapped(text, expected):
 )
 def test_what_to_run_goes_to_commands(repo, files):
     assert [note.topic for note in read(repo, files)[0]] == ["commands"]
+
+
+def test_markdown_with_endless_lines_or_keys_is_skipped_with_the_limit(repo):
+    keys = "".join(f"k{number}: 1\n" for number in range(1001))
+    repo.write({"AGENTS.md": "a" + "\n" * 250_001, "CLAUDE.md": f"---\n{keys}---\nText."})
+    checkout = find_checkout(repo.root)
+    files, skipped = read_found(checkout, find(checkout))
+    assert files == []
+    assert {one.reason for one in skipped} == {
+        "It is over the limit of 250,000 lines a file.",
+        "Its frontmatter is over the limit of 1,000 keys.",
+    }

@@ -210,6 +210,10 @@ def replacing(old, new):
     return lambda data: repacked(data, lambda m: {n: c.replace(old, new) for n, c in m.items()})
 
 
+def adding(name, content):
+    return lambda data: repacked(data, lambda members: members | {name: content})
+
+
 BAD_FILES = {
     "cut": (lambda data: data[: len(data) // 2], "cut short"),
     "checksum": (lambda data: data[:-8] + b"\0" * 8, "is damaged"),
@@ -218,7 +222,11 @@ BAD_FILES = {
     "other tar": (lambda data: repacked(data, lambda _: {"a": b""}), "not a memviz backup"),
     "newer": (replacing(b'"format": 1', b'"format": 2'), "Upgrade memviz"),
     "manifest": (replacing(b'"made"', b'"mode"'), "is damaged"),
-    "path": (lambda data: repacked(data, lambda m: m | {"../out": b"x"}), "which no backup does"),
+    "path": (adding("../out", b"x"), "which no backup does"),
+    "cut inside": (lambda data: gzip.compress(gzip.decompress(data)[:1540]), "cut short"),
+    "settings": (adding("config.toml", b"\n" * 2**17), "config.toml is too large"),
+    "line": (adding(f"history/00/{'0' * 32}.jsonl", bytes(2**17)), "too long to be a revision"),
+    "long name": (adding("a" * 2**17, b""), "which no backup does"),
     "huge": (lambda data: data + gzip.compress(bytes(2**21)), "over the limit of 1 MB"),
 }
 
@@ -227,6 +235,7 @@ BAD_FILES = {
 def test_a_bad_archive_is_refused_and_nothing_is_written(repo, file, tmp_path, monkeypatch, name):
     harm, cause = BAD_FILES[name]
     monkeypatch.setattr(archive, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(archive, "MAX_FILE_BYTES", 2**16)
     file.write_bytes(harm(file.read_bytes()))
     lose_store(repo)
     before = files_below(tmp_path)
@@ -310,3 +319,10 @@ def test_a_backup_of_a_damaged_store_takes_the_mirrors_copy(repo, entry):
     shutil.rmtree(repo.root / ".git")
     recover(Repository(repo.root, git=False).memory)
     assert repo.get(entry).confirmed
+
+
+def test_settings_past_their_limit_are_neither_mirrored_nor_backed_up(repo, entry):
+    repo.write({".memory/config.toml": "#" * (2**20 + 1)})
+    path = back_up(repo.memory).backup.path
+    assert archive.read_archive(path).config == b""
+    assert repo.memory.store.visit(lambda visit: visit.mirror.config()) is None

@@ -2,6 +2,8 @@ import pytest
 
 from memviz.model.errors import Refusal
 from memviz.store import batch
+from memviz.store.config import AgentMode, read_config
+from memviz.store.markdown import first_heading, parse_document, parse_leniently
 
 
 @pytest.mark.parametrize(
@@ -54,3 +56,50 @@ def test_text_full_of_unfinished_conflict_markers_is_read(repo):
     entry = repo.store("Markers", "<<<<<<<\n=======\n" * 4000)
     repo.drop_index()
     assert (repo.view().problems, repo.actions(entry)) == ((), ["store"])
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"), [("", "limit of 50,000"), ("a: b: c\n", "not valid YAML")]
+)
+def test_endless_frontmatter_is_refused_even_in_another_tools_note(start, cause):
+    keys = "".join(f"k{number}: 1\n" for number in range(20_000))
+    with pytest.raises(Refusal, match=cause):
+        parse_leniently(f"---\n{start}{keys}---\nText.")
+
+
+def test_frontmatter_with_every_list_full_is_read():
+    names = "".join(f"- n{number}\n" for number in range(1000))
+    links = "- {type: uses, target: a, weight: 0.5}\n" * 1000
+    text = f"---\ntags:\n{names}sources:\n{names}links:\n{links}---\nText."
+    assert [len(items) for items in parse_document(text).values.values()] == [1000] * 3
+
+
+@pytest.mark.parametrize(
+    ("line", "heading"),
+    [("# C#", "C#"), ("## a \t## ", "a"), ("# #", "#"), ("#a", None), ("# a # b", "a # b")],
+)
+def test_a_heading_loses_only_its_closing_hashes(line, heading):
+    assert first_heading(f"{line}\nText.")[0] == heading
+
+
+def test_a_heading_with_a_million_spaces_is_read():
+    heading = f"a{' ' * 10**6}b"
+    assert first_heading(f"# {heading}\n\nText.") == (heading, "Text.")
+
+
+BAD_SETTINGS = {
+    "parts": ("a." * 1000 + "a = 1", "more than 50 parts"),
+    "quoted parts": ('"\\"" . \'=\'.' * 500 + "a = 1", "more than 50 parts"),
+    "digits": ("budget_mb = " + "9" * 5000, "not valid TOML"),
+    "blank lines": ("\n" * 10**6 + "x", "not valid TOML"),
+    "long value": (f"agents = '{'w' * 10**6}'", "agents is"),
+}
+
+
+@pytest.mark.parametrize("name", BAD_SETTINGS)
+def test_outlandish_settings_are_damage_that_is_briefly_told(tmp_path, name):
+    text, cause = BAD_SETTINGS[name]
+    (tmp_path / "config.toml").write_text(text)
+    config = read_config(tmp_path / "config.toml")
+    assert cause in config.damage
+    assert (len(config.damage) < 700, config.agents) == (True, AgentMode.READ)

@@ -23,6 +23,7 @@ from memviz.model.errors import Refusal
 from memviz.model.progress import Progress, silent
 
 _MAX_MARKDOWN_BYTES = 10 * 2**20
+_MAX_MARKDOWN_LINES = 250_000
 _INCLUDABLE = (*formats.MARKDOWN_SUFFIXES, ".txt")
 
 
@@ -69,6 +70,8 @@ class _Reader:
             raise Refusal(
                 "It is not text, or is UTF-16 without a byte order mark. Save it as UTF-8."
             )
+        if text.count("\n") > _MAX_MARKDOWN_LINES:
+            raise Refusal(f"It is over the limit of {_MAX_MARKDOWN_LINES:,} lines a file.")
         if file.format == formats.MEMORY_MCP == formats.format_by_content(text):
             return read_fielded(file.path, text)
         if file.group == "instructions" and self._is_twin(file, folder, text.strip()):

@@ -7,6 +7,7 @@ from typing import Any
 
 from memviz.exchange.reading.references import unique
 from memviz.model.errors import Refusal
+from memviz.model.limits import MAX_LIST_ITEMS
 from memviz.store.markdown import parse_document
 
 _KEY = re.compile(r"([A-Za-z_][\w -]{0,40}):(?:\s|$|(?=[*\[\"']))")
@@ -57,6 +58,8 @@ def read_header(lines: Sequence[str]) -> Header:
         after = end + 1
     else:
         return Header()  # Never closed, so it stays in the text, where nothing is lost.
+    if len(keys) > MAX_LIST_ITEMS:
+        raise Refusal(f"Its frontmatter is over the limit of {MAX_LIST_ITEMS:,} keys.")
     values, places = {}, {}
     for first, last in zip(keys, [*keys[1:], end], strict=True):
         key, _, rest = "\n".join(lines[first:last]).rstrip().partition(":")
