@@ -10,8 +10,6 @@ from memviz.model.history import History
 from memviz.model.record import Record
 from memviz.model.revision import Action, Kind
 
-_PASSING_REMOVALS = Action.IMPORT, Action.UNDO, Action.REDO
-
 Past = Callable[[], History]
 """The entry's history, which most entries can do without."""
 
@@ -37,7 +35,7 @@ class Step:
 def follow(record: Record, new: Entry, file: str, past: Past) -> Step:
     old = record.entry
     if record.deleted:
-        if stays_deleted(record):
+        if record.stays_deleted(Action.IMPORT):
             return Step(Fate.UNCHANGED, file)
         return Step(Fate.ADDED, file, _reworded(old, new, past))
     moved = replace(old, imported=new.imported, links=_relinked(old, new, past))
@@ -67,10 +65,6 @@ def remove(record: Record) -> Step | None:
         return Step(Fate.DELETED, origin.file, entry)
     kept = replace(entry, imported=replace(origin, lines=None))
     return Step(Fate.UNCHANGED, origin.file, kept) if origin.lines else None
-
-
-def stays_deleted(record: Record) -> bool:
-    return record.deleted and (record.unaccepted or record.removal not in _PASSING_REMOVALS)
 
 
 def as_last_read(entry: Entry, past: Past) -> Entry:

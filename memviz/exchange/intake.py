@@ -15,7 +15,6 @@ from memviz.exchange.following import (
     as_last_read,
     follow,
     remove,
-    stays_deleted,
     visit,
 )
 from memviz.exchange.lag import BEHIND, Lag
@@ -199,7 +198,7 @@ def _said_elsewhere(
         for entry, record in records.items()
         if (origin := record.entry.imported)
         and entry not in followed
-        and (not record.deleted or stays_deleted(record))
+        and (not record.deleted or record.stays_deleted(Action.IMPORT))
     }
 
 

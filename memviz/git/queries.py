@@ -117,9 +117,7 @@ def commits(
 
 def renames(checkout: Checkout, since: str) -> dict[str, str]:
     """Where files have moved to between a commit and the work tree."""
-    output = _ask(checkout, "diff-index", "-M", "--diff-filter=R", "--name-status", "-z", since)
-    fields = _fields(output)
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
+    return _renames(checkout, "diff-index", since)
 
 
 def removal(checkout: Checkout, path: str) -> Commit | None:
@@ -128,9 +126,7 @@ def removal(checkout: Checkout, path: str) -> Commit | None:
 
 
 def renamed_by(checkout: Checkout, commit: str) -> dict[str, str]:
-    options = "-r", "-M", "--diff-filter=R", "--name-status", "--no-commit-id", "-z"
-    fields = _fields(_ask(checkout, "diff-tree", *options, commit))
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
+    return _renames(checkout, "diff-tree", "-r", "--no-commit-id", commit)
 
 
 def changed_since(checkout: Checkout, commit: str) -> dict[str, str] | None:
@@ -240,6 +236,12 @@ def _ask(checkout: Checkout, *arguments: str, env: Mapping[str, str] | None = No
     except GitError as error:
         log.debug("git %s: %s", arguments[0], error)
         return None
+
+
+def _renames(checkout: Checkout, command: str, *arguments: str) -> dict[str, str]:
+    options = "-M", "--diff-filter=R", "--name-status", "-z"
+    fields = _fields(_ask(checkout, command, *options, *arguments))
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
 def _in_batches(paths: Iterable[str]) -> Iterator[list[str]]:

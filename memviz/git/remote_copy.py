@@ -1,16 +1,13 @@
 """A copy of another repository's default branch, with its history, for reading."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from memviz.disk import delete, delete_folder, move
 from memviz.git.checkout import Checkout
-from memviz.git.remote_run import POLL_SECONDS, Patience, run_unattended
+from memviz.git.remote_run import Patience, run_unattended
 from memviz.git.run import GitError
 
 _FETCHED = "refs/memviz/fetched"
@@ -106,15 +103,5 @@ class RemoteCopy:
     def _git(self, folder: Path, *arguments: str) -> str:
         return run_unattended(folder, *arguments, patience=self._patience)
 
-    @contextmanager
-    def _lock(self, name: str) -> Iterator[None]:
-        lock = FileLock(self._folder / f"{name}.lock", timeout=POLL_SECONDS)
-        while not lock.is_locked:
-            try:
-                lock.acquire()
-            except Timeout:
-                self._patience.check()
-        try:
-            yield
-        finally:
-            lock.release()
+    def _lock(self, name: str) -> AbstractContextManager[object]:
+        return self._patience.acquire(self._folder / f"{name}.lock")

@@ -12,12 +12,13 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from filelock import AcquireReturnProxy, FileLock, Timeout
+
 from memviz.disk import find_program
 from memviz.git.remote_address import PROTOCOLS
 from memviz.git.run import NOWHERE, SETTINGS, GitError
 
-POLL_SECONDS = 0.1
-
+_POLL_SECONDS = 0.1
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS),
@@ -62,6 +63,14 @@ class Patience:
         self._pulse()
         if time.monotonic() >= self._deadline:
             raise TimeoutError
+
+    def acquire(self, path: Path) -> AcquireReturnProxy:
+        """A file lock, to be held with `with`. Raises `TimeoutError`."""
+        lock = FileLock(path, timeout=_POLL_SECONDS, poll_interval=0.005)
+        while True:
+            with suppress(Timeout):
+                return lock.acquire()
+            self.check()
 
 
 def run_unattended(folder: Path, *arguments: str, patience: Patience) -> str:
@@ -143,7 +152,7 @@ def _as_input(given: bytes, folder: Path) -> Iterator[IO[bytes] | int]:
 def _wait(process: subprocess.Popen[bytes], patience: Patience) -> tuple[bytes, bytes]:
     while True:
         try:
-            return process.communicate(timeout=POLL_SECONDS)
+            return process.communicate(timeout=_POLL_SECONDS)
         except subprocess.TimeoutExpired:
             patience.check()
 

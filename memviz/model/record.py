@@ -72,6 +72,13 @@ class Record:
     def rejected(self) -> bool:
         return self.unaccepted and not self.conflicts
 
+    def stays_deleted(self, follower: Action) -> bool:
+        """Whether an import or a sync must leave it out, though its file is there.
+
+        Their own removals only follow the file, and an Undo only takes back a run.
+        """
+        return self.deleted and self.removal not in (follower, Action.UNDO, Action.REDO)
+
 
 def derive_record(history: History) -> Record | None:
     """None while neither a snapshot of the entry is known, nor a proposal to add it."""

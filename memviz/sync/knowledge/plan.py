@@ -22,7 +22,6 @@ from memviz.sync.knowledge.run import Fate, Item, Skipped, SyncOptions
 from memviz.sync.knowledge.shelf import Shelf
 from memviz.sync.knowledge.triggers import Trigger
 
-_PASSING_REMOVALS = Action.SYNC, Action.UNDO, Action.REDO
 _REWORDING = ConflictType.HASH_MISMATCH, ConflictType.STATUS_CHANGE, ConflictType.LAYER_MISMATCH
 _FATES = {Resolution.DELETE: Fate.DELETED, Resolution.KEEP: Fate.KEPT, Resolution.ASK: Fate.ASKED}
 
@@ -103,7 +102,7 @@ class Planner:
                 step = self._follow(entry_id, record, pointer, text)
                 if entry_id in purged:
                     plan.skip(pointer, "Its pointer was purged.")
-                elif record and record.deleted and _stays_deleted(record):
+                elif record and _stays_deleted(record):
                     plan.skip(pointer, "Its pointer was deleted. Restore that from the trash.")
                 elif step and record and self._is_behind(shelf, record, pointer):
                     plan.skip(pointer, "Its pointer was made from a later version.")
@@ -232,7 +231,7 @@ def _has_vanished(shelf: Shelf, pointer: Pointer) -> bool:
 
 def _stays_deleted(record: Record) -> bool:
     """A person's deletion holds, unless it only agreed that the record was gone."""
-    return record.removal not in _PASSING_REMOVALS and not _pointer(record.entry).orphaned
+    return record.stays_deleted(Action.SYNC) and not _pointer(record.entry).orphaned
 
 
 def _resolved(entry: Entry, offer: Entry, conflict: ConflictType, resolution: Resolution) -> Step:

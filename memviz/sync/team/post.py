@@ -1,16 +1,14 @@
 """Where team sync keeps what it fetched, and taking turns there."""
 
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from memviz.disk import describe
 from memviz.git.checkout import Checkout
 from memviz.git.depot import Depot
+from memviz.git.remote_run import Patience
 from memviz.model.errors import Refusal
 from memviz.model.progress import Progress
 from memviz.store.team import TeamFile
@@ -43,17 +41,11 @@ class Post:
     @contextmanager
     def turn(self, progress: Progress, patience: float) -> Iterator[Ledger]:
         """Raises `Busy` after `patience` seconds."""
-        deadline = time.monotonic() + patience
+        waiting = Patience(patience, lambda: progress("Waiting for another sync", 0, 0))
         with self.ledger() as ledger:
-            lock = FileLock(self.folder / "lock", timeout=0.1, poll_interval=0.005)
-            while not lock.is_locked:
-                try:
-                    lock.acquire()
-                except Timeout:
-                    if time.monotonic() >= deadline:
-                        raise Busy("Another team sync is still running. Try again later.") from None
-                    progress("Waiting for another sync", 0, 0)
             try:
+                held = waiting.acquire(self.folder / "lock")
+            except TimeoutError:
+                raise Busy("Another team sync is still running. Try again later.") from None
+            with held:
                 yield ledger
-            finally:
-                lock.release()
