@@ -1,7 +1,7 @@
 """Fonts, labels, actions and layouts. None of them reads the text it is given as markup."""
 
 import html
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -237,16 +237,6 @@ def paging_keys(area: QScrollArea, context: Qt.ShortcutContext) -> list[QAction]
     for action in keys:
         action.setShortcutContext(context)
     return keys
-
-
-def tab_stops(window: QWidget) -> Iterator[QWidget]:
-    """Where Tab stops, in its order."""
-    one = window.nextInFocusChain()
-    while one and one is not window:
-        usable = one.window() is window and one.isVisibleTo(window) and one.isEnabled()
-        if usable and one.focusPolicy() & Qt.FocusPolicy.TabFocus and not one.focusProxy():
-            yield one
-        one = one.nextInFocusChain()
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

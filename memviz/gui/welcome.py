@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
 
 from memviz.actions.connect_clients import CLIENTS
 from memviz.gui.importing.control import Importing
@@ -51,15 +51,6 @@ class Welcome(QFrame):
         super().showEvent(event)
         if not self.window().focusWidget():
             self.setFocus()
-
-    def focusNextPrevChild(self, forward: bool, /) -> bool:
-        # Buttons that were made after the window stand last in its tab order.
-        if forward and self.window().focusWidget() is self:
-            for each in self.findChildren(QPushButton):
-                if each.isVisible() and each.isEnabled():
-                    each.setFocus(Qt.FocusReason.TabFocusReason)
-                    return True
-        return super().focusNextPrevChild(forward)
 
     def _update(self) -> None:
         session = self._session

@@ -1,7 +1,6 @@
 """Small widgets that are used throughout the window."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QPainter, QPaintEvent
@@ -231,8 +230,7 @@ class Slot(QWidget):
             self._layout.addWidget(self._content)
             self._content.show()
         self.setVisible(bool(shown))
-        stops = self._stops()
-        self._order_tabs(stops)
+        stops = self._stops() if focused else []
         if heir := next((one for one in stops if _name(one) and _name(one) in focused), None):
             heir.setFocus()
 
@@ -243,14 +241,6 @@ class Slot(QWidget):
             for one in (self._content.findChildren(QWidget) if self._content else ())
             if one.focusPolicy() & Qt.FocusPolicy.TabFocus and self.isAncestorOf(one)
         ]
-
-    def _order_tabs(self, stops: list[QWidget]) -> None:
-        """Qt puts new widgets last in the window, wherever they are shown."""
-        # It orders only widgets that take the focus.
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for first, second in pairwise([self, *stops]):
-            QWidget.setTabOrder(first, second)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 def _name(widget: QWidget) -> str:

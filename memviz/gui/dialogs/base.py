@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from memviz.gui.jobs import Job, JobQueue
-from memviz.gui.parts import Part, button, column, label, row, tab_stops, title
+from memviz.gui.parts import Part, button, column, label, row, title
+from memviz.gui.tabbing import move_focus, tab_stops
 from memviz.gui.widgets import Snug
 
 T = TypeVar("T")
@@ -89,7 +90,7 @@ class Dialog(QDialog):
                 width, min(wrapped if wrapped > 0 else self.sizeHint().height(), self._room)
             )
         self._dim_behind()
-        if not self.focusWidget() and isinstance(next(tab_stops(self), None), QPushButton):
+        if not self.focusWidget() and isinstance(next(iter(tab_stops(self)), None), QPushButton):
             # Return is for the default, not for whichever button happens to come first.
             self.setFocus()
         super().open()
@@ -105,6 +106,9 @@ class Dialog(QDialog):
         # one, which is gone by then, and leaves no window with it.
         if had_focus and (behind := self.parentWidget()) and not QApplication.activeModalWidget():
             behind.activateWindow()
+
+    def focusNextPrevChild(self, forward: bool, /) -> bool:
+        return move_focus(self, forward=forward)
 
     def fetch(self, queue: JobQueue, job: Job[T]) -> None:
         """Start a job whose outcome is of no use after the next one, or once this has closed."""
