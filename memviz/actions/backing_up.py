@@ -53,7 +53,7 @@ class _Draft:
         live = frozenset(i for i, record in visit.index.records().items() if not record.deleted)
         self.packs = dict(_sound_packs(visit))
         self._manifest = Manifest(memory.clock(), str(layout.owner.root), roots, live)
-        self._config = layout.config.read_bytes()
+        self._config = config_bytes(layout.config)
         self._purged = visit.purges.entries
         self._backups = Backups(layout)
         self._files = self._backups.files()

@@ -6,8 +6,11 @@ Trash retention and a backup come once a day, and repacking whenever packs have 
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
+
+from filelock import FileLock, Timeout
 
 from memviz.actions.backing_up import back_up_daily
 from memviz.actions.memory import Memory
@@ -44,30 +47,38 @@ def _back_up_and_erase(memory: Memory, progress: Progress) -> list[EntryId]:
     backups = Backups(layout)
     if not ((settings.backups or settings.trash_days) and layout.exists()):
         return []
-    if not _due(memory, backups):
+    if not (_due(memory, backups) and memory.store.visit(_has_entries, progress)):
         return []
+    # The store's lock is let go during a backup, so it does not stop others from making one too.
+    with suppress(Timeout), FileLock(layout.inside(layout.local / "daily.lock"), blocking=False):
+        if _due(memory, backups):
+            # First, so that trouble with the trash never costs the day's backup.
+            if settings.backups:
+                back_up_daily(memory, settings.backups, progress)
+            return memory.store.visit(partial(_erase_trash, memory, settings.trash_days), progress)
+    return []
 
-    def work(visit: Visit) -> list[EntryId]:
-        if not (visit.index.records() and _due(memory, backups)):
-            return []
-        # Before anything is erased, so that trouble with the trash never costs the day's backup.
-        if settings.backups:
-            back_up_daily(memory, visit, settings.backups, progress)
-        notes = backups.notes()
-        late = set(overdue(memory, visit, settings.trash_days) if settings.trash_days else ())
-        # It takes two runs, so that a clock that jumped ahead for a while destroys nothing.
-        erased = sorted(late.intersection(notes.overdue if _follows(memory, backups) else ()))
-        if erased:
-            batch = visit.begin(memory.person())
-            for entry in erased:
-                batch.purge(entry)
-            visit.commit(batch)
-            forget_errors()
-        now = format_time(memory.clock())
-        backups.save(replace(notes, last_run=now, overdue=sorted(late.difference(erased))))
-        return erased
 
-    return memory.store.visit(work, progress)
+def _has_entries(visit: Visit) -> bool:
+    return bool(visit.index.records())
+
+
+def _erase_trash(memory: Memory, days: int, visit: Visit) -> list[EntryId]:
+    """It also notes that the day's run is done."""
+    backups = Backups(visit.layout)
+    notes = backups.notes()
+    late = set(overdue(memory, visit, days) if days else ())
+    # It takes two runs, so that a clock that jumped ahead for a while destroys nothing.
+    erased = sorted(late.intersection(notes.overdue if _follows(memory, backups) else ()))
+    if erased:
+        batch = visit.begin(memory.person())
+        for entry in erased:
+            batch.purge(entry)
+        visit.commit(batch)
+        forget_errors()
+    now = format_time(memory.clock())
+    backups.save(replace(notes, last_run=now, overdue=sorted(late.difference(erased))))
+    return erased
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The daily backup and trash retention, while the window is open."""
+"""The daily backup, trash retention and repacking, while the window is open."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -32,7 +32,7 @@ class Daily(QObject):
         self._wait(daily.NEXT_LOOK)
         if self._session.ready and self.jobs.idle:
             memory = self._session.memory
-            self.jobs.start(Job("Daily backup", lambda p: daily.run_daily(memory, p), self._report))
+            self.jobs.start(Job("Daily upkeep", lambda p: daily.run_daily(memory, p), self._report))
 
     def _report(self, erased: list[EntryId]) -> None:
         if erased:

@@ -9,6 +9,7 @@ import json
 import re
 import tarfile
 import zlib
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -93,40 +94,53 @@ def read_manifest(path: Path) -> Manifest:
 def read_archive(path: Path) -> Archive:
     with _opened(path) as stream:
         manifest = _manifest(path, stream)
-        # To the end first: that checks the checksum, and the size before any of it is kept.
+        # To the end first: that checks the checksum, and the sizes before any of it is kept.
+        for _, blocks in _members(path, stream):
+            deque(blocks, maxlen=0)
         while stream.read(2**20):
-            if stream.tell() > MAX_BYTES:
-                raise Refusal(f"{path} unpacks to a size {_too_large()}")
-        stream.seek(0)
+            _check_size(path, stream.tell())
         config, packs = b"", {}
-        # Not with tarfile's reader, which holds all of an extended header, however long.
-        while (header := stream.read(tarfile.BLOCKSIZE)).strip(b"\0"):
-            member = tarfile.TarInfo.frombuf(header, "utf-8", "replace")
-            name = member.name if member.type == tarfile.REGTYPE else ""
-            if _PACK.fullmatch(name):
-                data = _contents(stream, member.size)
+        for name, blocks in _members(path, stream):
+            data = b"".join(blocks)
+            if name == _CONFIG:
+                config = data
+            elif name != _MANIFEST:
                 packs[path_by_content(data, personal=name.startswith(HISTORY[True]))] = data
-            elif name not in (_CONFIG, _MANIFEST):
-                raise Refusal(f"{path} holds {member.name[:80]!a}, which no backup does.")
-            elif member.size > MAX_FILE_BYTES:
-                raise ValueError(f"its {name} is too large to be one")
-            else:
-                data = _contents(stream, member.size)
-                config = data if name == _CONFIG else config
         return Archive(manifest, config, packs)
 
 
-def _contents(stream: gzip.GzipFile, size: int) -> bytes:
-    """A little gzip can stand for gigabytes of one byte, which are refused before they are held."""
-    contents = io.BytesIO()
-    while (left := size - contents.tell()) > 0:
-        if not (block := stream.read(min(left, MAX_FILE_BYTES))):
+def _members(path: Path, stream: gzip.GzipFile) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """Each name with its contents, which must be read before the next.
+
+    tarfile's own reader would hold all of an extended header, however long.
+    """
+    stream.seek(0)
+    while (header := stream.read(tarfile.BLOCKSIZE)).strip(b"\0"):
+        member = tarfile.TarInfo.frombuf(header, "utf-8", "replace")
+        is_pack = _PACK.fullmatch(member.name)
+        if member.type != tarfile.REGTYPE or not (is_pack or member.name in (_CONFIG, _MANIFEST)):
+            raise Refusal(f"{path} holds {member.name[:80]!a}, which no backup does.")
+        _check_size(path, stream.tell() + member.size)
+        if not is_pack and member.size > MAX_FILE_BYTES:
+            raise ValueError(f"its {member.name} is too large to be one")
+        yield member.name, _blocks(stream, member.size)
+        stream.read(-member.size % tarfile.BLOCKSIZE)
+
+
+def _blocks(stream: gzip.GzipFile, size: int) -> Iterator[bytes]:
+    while size > 0:
+        if not (block := stream.read(min(size, MAX_FILE_BYTES))):
             raise EOFError
+        # A little gzip can stand for gigabytes of one byte.
         if len(block) == MAX_FILE_BYTES and b"\n" not in block:
             raise ValueError("a line in it is too long to be a revision")
-        contents.write(block)
-    stream.read(-size % tarfile.BLOCKSIZE)
-    return contents.getvalue()
+        size -= len(block)
+        yield block
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise Refusal(f"{path} unpacks to a size {_too_large()}")
 
 
 @contextmanager

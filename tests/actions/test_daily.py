@@ -8,6 +8,7 @@ import pytest
 from memviz.actions.backing_up import back_up, list_backups
 from memviz.actions.daily import run_daily
 from memviz.actions.memory import Memory
+from memviz.actions.purge import purge_entries
 from memviz.actions.settings import set_setting
 from memviz.actions.trash import delete_entries, restore_entries
 from memviz.actions.trash_retention import retention
@@ -15,6 +16,7 @@ from memviz.actions.upkeep import init_store
 from memviz.model import times
 from memviz.model.entry import Layer, Lifetime
 from memviz.model.revision import Action
+from memviz.store import store
 from tests.backups import backed_up_bytes, lose_store
 from tests.credentials import holders
 
@@ -56,6 +58,45 @@ def test_it_backs_up_once_a_day_and_only_after_a_change(repo):
     assert kept(repo) == [(1, True)]
     run(repo, 1, 2, 3)
     assert kept(repo) == [(2, True), (1, True)]
+
+
+def while_compressing(repo, work):
+    """Run the day's work, and `work` once in the middle of it. Returns what that returned."""
+    results = []
+
+    def progress(label, done, total):
+        if label == "Backing up" and not results:
+            results.append(work())
+
+    run_daily(on_day(repo, 0), progress)
+    return results[0]
+
+
+def test_others_write_while_it_compresses_and_leave_the_backup_to_it(repo, monkeypatch):
+    monkeypatch.setattr(store, "LOCK_PATIENCE", 0)
+    repo.store("A", "First.")
+
+    def write_and_look():
+        repo.store("B", "Second.")
+        run(repo, 0)
+        return kept(repo)
+
+    assert while_compressing(repo, write_and_look) == []
+    assert kept(repo) == [(1, True)]
+
+
+def test_what_is_purged_while_it_compresses_is_not_backed_up(repo):
+    repo.store("A", "First.")
+    entry = repo.store("B", "Walrus.")
+    while_compressing(repo, lambda: purge_entries(repo.memory, [entry]))
+    assert kept(repo) == [(1, True)]
+    assert b"Walrus" not in backed_up_bytes(repo)
+
+
+def test_a_backup_that_a_person_made_meanwhile_is_not_made_twice(repo):
+    repo.store("A", "First.")
+    while_compressing(repo, lambda: back_up(repo.memory))
+    assert kept(repo) == [(1, False)]
 
 
 def test_it_can_be_switched_off(repo):
