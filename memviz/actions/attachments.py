@@ -38,6 +38,13 @@ class File:
     data: bytes
 
 
+def read_files(paths: Sequence[Path]) -> list[File]:
+    """Too many are refused before any is read."""
+    once = dict.fromkeys(paths)
+    check_attachment_count(len(once), MAX_ATTACHMENTS)
+    return [read_file(path) for path in once]
+
+
 def read_file(path: Path) -> File:
     name = redact(path.name)
     try:

@@ -23,7 +23,7 @@ _PATH = click.Path(path_type=Path)
 def attach(invocation: Invocation, entry_id: str, paths: tuple[Path, ...], caption: str) -> Result:
     """Attach images or small files to an entry."""
     entry = _entry(invocation, entry_id)
-    files = [attachments.read_file(invocation.folder / path) for path in paths]
+    files = attachments.read_files([invocation.folder / path for path in paths])
     change = attachments.attach(invocation.memory, entry.id, files, caption=caption)
     return _told(invocation, entry, change, "Attached to")
 

@@ -50,8 +50,7 @@ def check_entry(entry: Entry) -> None:
     _check_fraction("confidence", entry.confidence)
     _check_fraction("importance", entry.importance)
     for name, items in ("tags", entry.tags), ("sources", entry.sources), ("links", entry.links):
-        if len(items) > MAX_LIST_ITEMS:
-            raise Refusal(f"There are {len(items):,} {name}; the limit is {MAX_LIST_ITEMS:,}.")
+        check_count(name, len(items))
     for tag in entry.tags:
         _check_name("tag", tag)
     for source in entry.sources:
@@ -63,6 +62,11 @@ def check_entry(entry: Entry) -> None:
     check_attachment_count(len(entry.attachments), MAX_MERGED_ATTACHMENTS)
     for attachment in entry.attachments:
         check_attachment(attachment)
+
+
+def check_count(what: str, number: int) -> None:
+    if number > MAX_LIST_ITEMS:
+        raise Refusal(f"There are {number:,} {what}; the limit is {MAX_LIST_ITEMS:,}.")
 
 
 def check_attachment_count(number: int, limit: int) -> None:

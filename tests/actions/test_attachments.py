@@ -16,6 +16,7 @@ from memviz.actions.attachments import (
     missing_attachments,
     read_attachment,
     read_file,
+    read_files,
     save_attachment,
 )
 from memviz.actions.conflicts import consolidate, duplicate_groups
@@ -285,3 +286,8 @@ def test_merged_duplicates_keep_every_attachment(repo):
     consolidate(repo.memory, duplicate_groups(repo.view()))
     (heir,) = repo.view().entries
     assert set(files(repo, heir)) == {PICTURE, NOTES}
+
+
+def test_too_many_files_are_refused_before_any_is_read(tmp_path):
+    with pytest.raises(Refusal, match="21 attachments; the limit is 20"):
+        read_files([tmp_path / f"absent{number}" for number in range(21)])

@@ -7,7 +7,7 @@ from PySide6.QtCore import QBuffer, QMimeData, QObject
 from PySide6.QtGui import QImage, QImageWriter, QKeySequence
 from PySide6.QtWidgets import QApplication, QWidget
 
-from memviz.actions.attachments import File, attach, detach, read_file, save_attachment
+from memviz.actions.attachments import File, attach, detach, read_files, save_attachment
 from memviz.gui.dialogs.files import choose_files, choose_target
 from memviz.gui.edits import Deed, Edits, name_of, quoted
 from memviz.gui.jobs import Job
@@ -78,7 +78,7 @@ class Attaching(QObject):
 
     def _attach_paths(self, served: Served, paths: Sequence[Path]) -> None:
         what = quoted(paths[0].name) if len(paths) == 1 else count(len(paths), "file")
-        self._attach(served, what, lambda: [read_file(path) for path in paths])
+        self._attach(served, what, lambda: read_files(paths))
 
     def _attach(self, served: Served, what: str, read: Callable[[], list[File]]) -> None:
         self._edits.perform(
