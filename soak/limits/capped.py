@@ -66,7 +66,8 @@ def run_capped(command: Sequence[str | Path], talk: Talk, caps: Caps) -> Outcome
 def fault_in(outcome: Outcome, cause: str) -> str | None:
     """`cause` is a pattern for the words in which the input must be refused."""
     if outcome.status < 0:
-        return f"it ran out of time, or crashed ({signal.Signals(-outcome.status).name})"
+        name = signal.Signals(-outcome.status).name
+        return f"it ran out of time, or crashed ({name}), after saying {outcome.said[-200:]!r}"
     if crash := re.search(r"\w*MemoryError|RecursionError|Traceback|[Uu]nexpected", outcome.said):
         return f"it failed with {crash[0]}: {outcome.said[-200:]!r}"
     if not re.search(cause, outcome.said):

@@ -36,16 +36,18 @@ def cases() -> Iterator[Case]:
     )
     caption = [*attach, "README.md", "--caption", "c" * 100_000]
     yield Case("attachment: caption", "limit is 2000", caption)
-    yield Case("source: 1.5 GB", "stale|too large", ["validate"], _sparse("README.md"))
+    # A source has no limit: it is hashed a piece at a time.
+    yield Case("source: 1.1 GB", "1 stale", ["validate"], _sparse("README.md", 1100 * MB))
 
 
 def _markdown() -> Iterator[Case]:
     """An entry file, another tool's note, an import and a record all have frontmatter."""
+    dry = ["import", "--dry-run", "odd.md"]
     levels = (f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]" for n in range(1, 30))
     keys = "".join(f"k{number}: 1\n" for number in range(90_000))
     for name, cause, front in (
         ("YAML bomb", "alias", "l0: &l0 [x]\n" + "\n".join(levels)),
-        ("nested lists", "nested", "tags: " + "[" * _NEARLY_1_MB),
+        ("nested lists", "nest|limit", "tags: " + "[" * _NEARLY_1_MB),
         ("nested blocks", "nested", "tags:\n" + "- " * (_NEARLY_1_MB // 2) + "x"),
         ("90,000 keys", "twice|limit", f"{keys}k89999: 2"),
         ("100,000 tags", "limit", f"tags: [{', '.join(map(str, range(100_000)))}]"),
@@ -53,10 +55,9 @@ def _markdown() -> Iterator[Case]:
         text = f"---\n{front}\n---\nText.\n"
         yield Case(f"entry file: {name}", cause, ["doctor"], _file(_NODE, text))
         yield Case(f"other tool's note: {name}", cause, ["doctor"], _file(".memory/odd.md", text))
-        # These two pass over frontmatter that they cannot use.
-        dry = ["import", "--dry-run", "odd.md"]
-        yield Case(f"import: {name}", f"{cause}|1 new", dry, _file("odd.md", text))
-        yield Case(f"record: {name}", ".", ["sync", "--dry-run"], _file(_RECORD, text))
+        # An import passes over a value that it cannot use.
+        yield Case(f"import: {name}", "limit|1 to add", dry, _file("odd.md", text))
+        yield Case(f"record: {name}", "alias|32,000", ["sync", "--dry-run"], _file(_RECORD, text))
     for name, text in (
         ("content", "word " * (_NEARLY_1_MB // 5)),
         ("heading of spaces", f"# a{' ' * _NEARLY_1_MB}b\nText."),
@@ -66,9 +67,10 @@ def _markdown() -> Iterator[Case]:
     ):
         cause = "limit|closing"
         yield Case(f"entry file: {name}", cause, ["doctor"], _file(_NODE, text))
-        yield Case(f"other tool's note: {name}", ".", ["status"], _file(".memory/odd.md", text))
-        yield Case(f"import: {name}", ".", ["import", "--dry-run", "odd.md"], _file("odd.md", text))
-        yield Case(f"record: {name}", ".", ["sync", "--dry-run"], _file(_RECORD, text))
+        note = _file(".memory/odd.md", text)
+        yield Case(f"other tool's note: {name}", "limit|notes 1", ["status"], note)
+        yield Case(f"import: {name}", "limit", dry, _file("odd.md", text))
+        yield Case(f"record: {name}", "1 to add", ["sync", "--dry-run"], _file(_RECORD, text))
 
 
 def _store_files() -> Iterator[Case]:
@@ -89,6 +91,9 @@ def _store_files() -> Iterator[Case]:
         ("config: blank lines", "config.toml", _file(config, "\n" * _NEARLY_1_MB + "x")),
     ):
         yield Case(name, cause, ["doctor"], prepare)
+    yield Case(
+        "entry file: grown to 1.5 GB", "Kept the damaged file", ["recover"], _grow_entry_file
+    )
     yield Case("record: 1.5 GB", "limit", ["sync"], _sparse(_RECORD))
     for name, cause, text, times in (
         ("101 MB", "limit of 100 MB", "x" * MB, 101),
@@ -100,14 +105,15 @@ def _store_files() -> Iterator[Case]:
 def _imports() -> Iterator[Case]:
     entity = '{"type":"entity","name":"a","entityType":"b","observations":["c"]}\n'
     for name, cause, path, prepare in (
-        ("Markdown of 1.5 GB", "limit of 10 MB", "odd.md", _sparse("odd.md")),
+        ("Markdown of 1.5 GB", "limit of 100 MB", "odd.md", _sparse("odd.md")),
+        ("Markdown of 99 MB", "limit of 10 MB", "odd.md", _file("odd.md", "word\n", 99 * MB // 5)),
         ("JSON lines of 1.5 GB", "limit", "a.jsonl", _sparse("a.jsonl", start=entity)),
-        ("JSON of 1.5 GB", "limit|not", "a.json", _sparse("a.json", start="{")),
-        ("nested JSON", "not|Line 2", "a.jsonl", _file("a.jsonl", entity + "[" * MB)),
-        ("GraphML of 1.5 GB", "limit|not", "a.graphml", _sparse("a.graphml", start="<")),
+        ("JSON of 1.5 GB", "limit", "a.json", _sparse("a.json", start="{")),
+        ("nested JSON", "not valid JSON", "a.jsonl", _file("a.jsonl", entity + "[" * MB)),
+        ("GraphML of 1.5 GB", "limit", "a.graphml", _sparse("a.graphml", start="<")),
     ):
         yield Case(f"import: {name}", cause, ["import", "--dry-run", path], prepare)
-    yield Case("key file: 1.5 GB", "limit|not", ["key", "import", "key"], _sparse("key"))
+    yield Case("key file: 1.5 GB", "limit of 64 KB", ["key", "import", "key"], _sparse("key"))
 
 
 def _backups() -> Iterator[Case]:
@@ -135,6 +141,11 @@ def _sparse(name: str, size: int = HUGE, start: str = "") -> Callable[[Path], No
         os.truncate(root / name, size)
 
     return write
+
+
+def _grow_entry_file(root: Path) -> None:
+    (path,) = root.glob(".memory/nodes/*.md")
+    os.truncate(path, HUGE)
 
 
 def _backup(name: str, size: int, root: Path) -> None:
