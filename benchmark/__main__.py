@@ -1,18 +1,19 @@
 """The command: choose groups of rows, measure them, and print one table."""
 
-import importlib
 import os
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import click
 
-from benchmark.bench import Bench, say
+from benchmark.bench import Bench, measure, say
 from benchmark.rows import HEADER
 
-DEFAULT_GROUPS = ("server",)
-GROUPS = (*DEFAULT_GROUPS,)
+DEFAULT_GROUPS = ("server", "layout", "window", "growth")
+GROUPS = (*DEFAULT_GROUPS, "records", "team", "recall", "bootstrap", "hooks")
 """Each is a module of this package, with `measure(bench)`, which yields rows."""
 
 
@@ -37,11 +38,19 @@ def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[i
     help="Entries in the stores. Without LARGE, the rows that need it are left out.",
 )
 @click.option(
+    "--only",
+    multiple=True,
+    metavar="ROW",
+    help="Only rows whose name starts so, such as memory_store. May be repeated.",
+)
+@click.option(
     "--keep",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Build the stores in this folder, or use those that an earlier run left there.",
 )
-def main(groups: tuple[str, ...], sizes: list[int], keep: Path | None) -> None:
+def main(
+    groups: tuple[str, ...], sizes: list[int], only: tuple[str, ...], keep: Path | None
+) -> None:
     """Measure memviz beside its baselines. Exits 1 if a target is missed."""
     small, usual, large = sizes[0], sizes[1], sizes[2] if sizes[2:] else None
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
@@ -54,11 +63,15 @@ def main(groups: tuple[str, ...], sizes: list[int], keep: Path | None) -> None:
         for group in GROUPS if "all" in groups else dict.fromkeys(groups or DEFAULT_GROUPS):
             say(f"Measuring {group}")
             os.environ["MEMVIZ_HOME"] = str(kept / "home")
-            with tempfile.TemporaryDirectory(dir=temporary) as scratch:
-                bench = Bench(kept, Path(scratch).resolve(), small, usual, large)
-                for row in importlib.import_module(f"benchmark.{group}").measure(bench):
-                    click.echo(f"  {row}", err=True)
-                    rows.append(row)
+            # A process each, so that no group measures with another's heap, threads or Qt.
+            with (
+                tempfile.TemporaryDirectory(dir=temporary) as scratch,
+                ProcessPoolExecutor(1, get_context("spawn")) as process,
+            ):
+                bench = Bench(kept, Path(scratch).resolve(), small, usual, large, only)
+                rows += process.submit(measure, group, bench).result()
+    if not rows:
+        raise click.UsageError("no row has such a name. docs/speed.md lists them.")
     click.echo("\n".join([HEADER, *map(str, rows)]))
     sys.exit(any(row.met is False for row in rows))
 

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -13,8 +14,9 @@ from statistics import median
 import anyio
 
 from benchmark import peer, prose
-from benchmark.bench import PYTHON, Bench, say
+from benchmark.bench import PYTHON, SETTLING, Bench, say
 from benchmark.client import Call, Server, started
+from benchmark.commands import memviz
 from benchmark.rows import Row, at_most, duration, faster, megabytes, percentile, within
 from memviz.actions.daily import run_daily
 from memviz.actions.memory import Memory
@@ -26,9 +28,10 @@ STARTS = 7
 READ_LIMIT = 0.1
 
 _MOST_MATCHES = 20
-_SETTLING = 3
-"""Seconds for which a file is too new for its timestamp to be trusted."""
-_STORE = "`memory_store`"
+_QUERY, _CONTEXT, _STORE = _SCALED = "`memory_query`", "`memory_context`", "`memory_store`"
+_MIXED = "`memory_context` after each store"
+_MEMORY = "Server memory"
+_START = "Server start to first result"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,7 @@ class _Subject:
 
     @property
     def command(self) -> list[str]:
-        return [*PYTHON, "-m", "memviz", "-C", str(self.root), "mcp"]
+        return memviz(self.root, "mcp")
 
     def query(self, chance: Random) -> Call:
         return "memory_query", {"filter": chance.choice(self.rare_words)}
@@ -75,21 +78,41 @@ class _Subject:
 
 
 _Turn = tuple[Server, Callable[[Random], Call]]
+_READS: dict[str, Callable[[_Subject, Random], Call]] = {
+    "`memory_briefing`": lambda *_: ("memory_briefing", {}),
+    _CONTEXT: _Subject.context,
+    "`memory_query` of any kind": _Subject.any_query,
+    "`memory_stats`": lambda *_: ("memory_stats", {}),
+    "`memory_validate`": lambda *_: ("memory_validate", {}),
+    "`memory_session`": lambda *_: ("memory_session", {"action": "get"}),
+}
 
 
 def measure(bench: Bench) -> Iterator[Row]:
+    names = *_SCALED, *_READS, _MIXED, _MEMORY
+    calls = bench.wants(*(_at(name, bench.usual) for name in names))
+    starts = bench.wants(_at(_START, bench.usual))
+    scale = bench.large and bench.wants(*(_at(name, bench.large) for name in (*_SCALED, _MEMORY)))
+    if not (calls or starts or scale):
+        return
     usual = _prepare(bench, bench.copy(bench.usual))
-    yield from anyio.run(_beside_the_peer, bench, usual)
-    yield from anyio.run(_starts, bench, usual)
-    if bench.large:
+    if calls:
+        yield from anyio.run(_beside_the_peer, bench, usual)
+    if starts:
+        yield from anyio.run(_starts, bench, usual)
+    if bench.large and scale:
         # A copy would take minutes to open, and a hundred more entries change little here.
         large = _prepare(bench, bench.store(bench.large))
-        yield from anyio.run(_growth, bench, usual, large)
+        yield from anyio.run(_scale, bench, usual, large, bench.large)
+
+
+def _at(name: str, size: int) -> str:
+    return f"{name} at {size:,}"
 
 
 def _prepare(bench: Bench, root: Path) -> _Subject:
     say(f"Opening {root}")
-    time.sleep(_SETTLING)
+    time.sleep(SETTLING)
     memory = Memory(root)
     run_daily(memory)
     entries = sorted((s.entry for s in memory.view().entries.values()), key=lambda e: e.id)
@@ -120,15 +143,12 @@ async def _in_turn(seed: object, *turns: _Turn) -> list[list[float]]:
 
 
 async def _beside_the_peer(bench: Bench, subject: _Subject) -> list[Row]:
-    size = f"{bench.usual:,}"
-    reads: dict[str, Callable[[Random], Call]] = {
-        "`memory_briefing`": lambda _: ("memory_briefing", {}),
-        "`memory_context`": subject.context,
-        "`memory_query` of any kind": subject.any_query,
-        "`memory_stats`": lambda _: ("memory_stats", {}),
-        "`memory_validate`": lambda _: ("memory_validate", {}),
-        "`memory_session`, get": lambda _: ("memory_session", {"action": "get"}),
-    }
+    size = bench.usual
+
+    def wanted(name: str) -> bool:
+        # The memory that counts is that of a server which has answered every kind of call.
+        return bench.wants(name, _at(_MEMORY, size))
+
     async with (
         started(subject.command, bench.folder()) as ours,
         started(subject.peer, bench.folder()) as theirs,
@@ -136,20 +156,23 @@ async def _beside_the_peer(bench: Bench, subject: _Subject) -> list[Row]:
         await _check_both_find(subject, ours, theirs)
         rows, resident = [], []
         for name, mine, other, times in (
-            ("`memory_query`", subject.query, subject.peer_query, 4),
-            (_STORE, subject.store, subject.peer_store, 3),
+            (_at(_QUERY, size), subject.query, subject.peer_query, 4),
+            (_at(_STORE, size), subject.store, subject.peer_store, 3),
         ):
-            a, b = map(median, await _in_turn(name, (ours, mine), (theirs, other)))
-            rows.append(faster(f"{name} at {size}, median", a, peer.NAME, b, times=times))
-            resident.append((ours.resident(), theirs.resident()))
-        for name, read in reads.items():
-            (taken,) = await _in_turn(name, (ours, read))
-            rows.append(_inside_the_limit(f"{name} at {size}", taken))
-        _, taken = await _in_turn("mixed", (ours, subject.store), (ours, subject.context))
-        rows.append(_inside_the_limit(f"`memory_context` after each store at {size}", taken))
+            if wanted(name):
+                a, b = map(median, await _in_turn(name, (ours, mine), (theirs, other)))
+                rows.append(faster(f"{name}, median", a, peer.NAME, b, times=times))
+                resident.append((ours.resident(), theirs.resident()))
+        for tool, read in _READS.items():
+            if wanted(name := _at(tool, size)):
+                (taken,) = await _in_turn(name, (ours, partial(read, subject)))
+                rows.append(_inside_the_limit(name, taken))
+        if wanted(name := _at(_MIXED, size)):
+            _, taken = await _in_turn(name, (ours, subject.store), (ours, subject.context))
+            rows.append(_inside_the_limit(name, taken))
         resident.append((ours.resident(), theirs.resident()))
     a, b = map(max, zip(*resident, strict=True))
-    return [*rows, within(f"Server memory at {size}", a, peer.NAME, b, times=1, show=megabytes)]
+    return [*rows, within(_at(_MEMORY, size), a, peer.NAME, b, times=1, show=megabytes)]
 
 
 async def _check_both_find(subject: _Subject, ours: Server, theirs: Server) -> None:
@@ -178,26 +201,28 @@ async def _starts(bench: Bench, subject: _Subject) -> list[Row]:
     )
     rounds = [[await start(*first) for first in firsts] for _ in range(1 + STARTS)]
     empty, briefing, context = map(median, zip(*rounds[1:], strict=True))
-    name = f"Server start to first result at {bench.usual:,}"
+    name = _at(_START, bench.usual)
     return [
         within(f"{name}, a briefing", briefing, "an empty server", empty, times=1.3),
         Row(f"{name}, a context", duration(context), ratio=f"{context / empty:.2f}×"),
     ]
 
 
-async def _growth(bench: Bench, usual: _Subject, large: _Subject) -> list[Row]:
+async def _scale(bench: Bench, usual: _Subject, large: _Subject, size: int) -> list[Row]:
     rows, baseline = [], f"at {bench.usual:,}"
     async with (
         started(usual.command, bench.folder()) as near,
         started(large.command, bench.folder()) as far,
     ):
         for name, small_call, large_call in (
-            ("`memory_query`", usual.any_query, large.any_query),
-            ("`memory_context`", usual.context, large.context),
+            (_QUERY, usual.any_query, large.any_query),
+            (_CONTEXT, usual.context, large.context),
             (_STORE, usual.store, large.store),
         ):
+            if not bench.wants(_at(name, size), _at(_MEMORY, size)):
+                continue
             # A kept store has the entries of earlier runs, which must not be stored again.
             seed = name, large.entries
             a, b = map(median, await _in_turn(seed, (far, large_call), (near, small_call)))
-            rows.append(within(f"{name} at {bench.large:,}, median", a, baseline, b, times=3))
-        return [*rows, Row(f"Server memory at {bench.large:,}", megabytes(far.resident()))]
+            rows.append(within(f"{_at(name, size)}, median", a, baseline, b, times=3))
+        return [*rows, Row(_at(_MEMORY, size), megabytes(far.resident()))]

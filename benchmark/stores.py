@@ -3,6 +3,7 @@
 Usage: python -m benchmark.stores FOLDER ENTRIES     Signs with the key in MEMVIZ_HOME.
 """
 
+import gc
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -102,11 +103,11 @@ class _Builder:
 
     def _fill(self, count: int, batch: Batch) -> None:
         chance = self._chance
-        # An author works on a few files at a time.
+        # An author works on a few files, one after another.
         areas = [self._area(chance) for _ in range(round(count**0.75))]
         in_hand = [(area, chance.sample(self._files[area], 1)) for area in areas]
-        for _ in range(count):
-            area, files = chance.choice(in_hand)
+        for number in sorted(chance.choices(range(len(in_hand)), k=count)):
+            area, files = in_hand[number]
             topic = chance.choice(_GENERAL_TOPICS) if chance.random() < 0.1 else f"modules/{area}"
             cited = [*files, self._files[area][0]][: chance.choices((0, 1, 2), (15, 75, 10))[0]]
             content = prose.content(chance, chance.choice(cited[0].units) if cited else None)
@@ -167,6 +168,7 @@ def _write(actor: Actor, fill: Callable[[Batch], None], visit: Visit) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)
     # Waiting for the disk is a third of the time, and a store that is cut short is thrown away.
     with patch("os.fsync", lambda descriptor: None):
         build(Path(sys.argv[1]).resolve(), int(sys.argv[2]))
