@@ -76,7 +76,7 @@ def bring_in(
 ) -> Brought:
     """Entries follow their files, also those that have gone since an earlier import."""
     portable = [one for one in found if one.format == "portable"]
-    ordinary = [one for one in found if one not in portable]
+    ordinary = [one for one in found if one.format != "portable"]
     files, skipped = reading.read_found(memory.checkout, ordinary, progress)
     if bootstrap:
         files = [*files, describe(memory.checkout, progress)]
@@ -160,13 +160,14 @@ def _take(
         now=memory.clock(),
     )
     contents = store.read(progress)
-    plan = planner.plan(contents.records, store.history, purged_ids(contents.layout.local))
+    purged = purged_ids(contents.layout.local)
+    plan = planner.plan(contents.records, store.history, purged, progress)
     change = Change()
 
     def commit(visit: Visit) -> tuple[Plan, Change]:
         # Another process may have written since, so the plan is made again under the lock.
         batch = visit.begin(IMPORT)
-        plan = planner.plan(batch.records, batch.history, batch.purged)
+        plan = planner.plan(batch.records, batch.history, batch.purged, progress)
         intake.write(batch, plan.steps, progress)
         return plan, visit.commit(batch)
 

@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from memviz.store import access_log
 from memviz.store.layout import GUEST, MEMORY
 
 _TICK = 0.2
+_REST = 20
+"""Times as long as a poll of the cited files took, if that is more than a tick."""
 _LOCAL = ("local", f"{GUEST}/local")
 # Reading a file is an event too, and answering that by reading it again would never end.
 _CHANGES: list[type[events.FileSystemEvent]] = [
@@ -52,7 +55,9 @@ class Watcher(events.FileSystemEventHandler):
         self._logged = logged
         self._log: list[str | None] = []
         self._sources: frozenset[str] = frozenset()
-        self._signatures: dict[str, str | None] = {}
+        self._signatures: dict[Path, str | None] = {}
+        self._listed: tuple[frozenset[str], frozenset[str], list[Path]] | None = None
+        self._next_poll = 0.0
         self._folder = self._checkout.root / MEMORY
         self._watching: tuple[Path, int] | None = None
         self._observer: BaseObserver | None = None
@@ -62,7 +67,7 @@ class Watcher(events.FileSystemEventHandler):
         self._thread.start()
 
     def follow(self, sources: Iterable[str]) -> None:
-        self._sources = frozenset(split_lines(source)[0] for source in sources)
+        self._sources = frozenset(sources)
 
     def stop(self) -> None:
         self._stopped.set()
@@ -75,7 +80,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def _run(self) -> None:
         while not self._stopped.is_set():
-            if self._rewatch() | self._poll() | self._stirred.is_set():
+            if self._rewatch() | self._poll_in_time() | self._stirred.is_set():
                 self._stirred.clear()
                 self._changed()
             if self._poll_log():
@@ -113,15 +118,29 @@ class Watcher(events.FileSystemEventHandler):
         self._log = [path_signature(self._folder / local / access_log.NAME) for local in _LOCAL]
         return self._log != before
 
+    def _poll_in_time(self) -> bool:
+        if time.monotonic() < self._next_poll:
+            return False
+        began = time.thread_time()
+        changed = self._poll()
+        self._next_poll = time.monotonic() + _REST * (time.thread_time() - began) - _TICK
+        return changed
+
+    def _polled(self) -> list[Path]:
+        sources, consulted = self._sources, self._reader.consulted
+        if not self._listed or self._listed[:2] != (sources, consulted):
+            files = {split_lines(source)[0] for source in sources} | consulted
+            git = self._checkout.git_dir
+            paths = [self._checkout.root / file for file in files]
+            paths += [git / "HEAD", git / "index"] if git else []
+            self._listed = sources, consulted, [*paths, *self._per_user]
+        return self._listed[2]
+
     def _poll(self) -> bool:
-        git = self._checkout.git_dir
-        paths = [self._checkout.root / source for source in self._sources | self._reader.consulted]
-        paths += [git / "HEAD", git / "index"] if git else []
-        paths += self._per_user
-        signatures = {str(path): path_signature(path) for path in paths}
+        signatures = {path: path_signature(path) for path in self._polled()}
         if self._watching and not self._observer:
             files = walk(self._folder, skip=lambda path: path in _LOCAL)
-            signatures |= {path: signature(status) for path, status in files}
+            signatures |= {Path(path): signature(status) for path, status in files}
         # A newly followed file counts as changed: it may have been, since it was last read.
         changed, self._signatures = signatures != self._signatures, signatures
         return changed

@@ -1,7 +1,6 @@
 """Notes as the entries that they call for."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -53,13 +52,6 @@ class Draft:
     def saying(self) -> tuple[object, ...]:
         return short_hash((self.note.title, self.note.content)), self.note.applies_to
 
-    def new_id(self, taken: Collection[str]) -> EntryId:
-        """Teammates must make the same entry, wherever its words are: never change this."""
-        entry = f"imp-{short_hash(self.note.content, self.note.applies_to, self.personal)}"
-        while entry in taken:
-            entry = f"imp-{short_hash(entry)}"
-        return EntryId(entry)
-
     def entry(self, entry_id: EntryId, links: Iterable[Link], now: datetime) -> Entry:
         note = self.note
         return Entry(
@@ -87,14 +79,33 @@ class Draft:
         )
 
 
+class NewIds:
+    """Teammates must make the same entry, wherever its words are: never change these ids."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._last: dict[str, str] = {}
+        """Where each chain has got to, or many notes with one text would each walk all of it."""
+
+    def take(self, draft: Draft) -> EntryId:
+        first = f"imp-{short_hash(draft.note.content, draft.note.applies_to, draft.personal)}"
+        entry = self._last.get(first, first)
+        while entry in self._taken:
+            entry = f"imp-{short_hash(entry)}"
+        self._taken.add(entry)
+        self._last[first] = entry
+        return EntryId(entry)
+
+
 class Names:
     """What relations may call an entry. Of several with one name, the nearest is meant."""
 
     def __init__(self, drafts: Mapping[EntryId, Draft], existing: Mapping[EntryId, Entry]) -> None:
-        self._called: dict[str, list[tuple[str, EntryId]]] = defaultdict(list)
+        self._called: dict[tuple[str, ...], EntryId] = {}
         for entry, draft in drafts.items():
             for name in (*draft.note.names, entry):
-                self._called[name.casefold()].append((draft.file.path, entry))
+                for key in _nearest_first(name.casefold(), draft.file.path):
+                    self._called.setdefault(key, entry)
         self._existing = {
             name.casefold(): e.id for e in existing.values() for name in (e.title, e.id)
         }
@@ -110,10 +121,14 @@ class Names:
         return list(links.values())
 
     def _find(self, name: str, beside: str) -> EntryId | None:
-        def distance(called: tuple[str, EntryId]) -> tuple[bool, bool]:
-            return called[0] != beside, called[0].rpartition("/")[0] != beside.rpartition("/")[0]
-
-        if called := self._called.get(name):
-            return min(called, key=distance)[1]
+        for key in _nearest_first(name, beside):
+            if key in self._called:
+                return self._called[key]
         found = self._existing.get(name)
         return None if found in self._personal else found
+
+
+def _nearest_first(name: str, file: str) -> tuple[tuple[str, ...], ...]:
+    """A name in that file, in its folder, and anywhere."""
+    folder = file.rpartition("/")[0]
+    return (name, folder, file), (name, folder), (name,)

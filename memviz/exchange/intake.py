@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
-from memviz.exchange.drafts import Draft, Names
+from memviz.exchange.drafts import Draft, Names, NewIds
 from memviz.exchange.following import (
     Fate,
     Past,
@@ -26,7 +26,7 @@ from memviz.model.errors import Refusal
 from memviz.model.history import History
 from memviz.model.imported import WITHHELD
 from memviz.model.limits import check_entry
-from memviz.model.progress import Progress, tracked
+from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record
 from memviz.model.revision import Action
 from memviz.store.batch import Batch
@@ -56,6 +56,7 @@ class Intake:
         records: Mapping[EntryId, Record],
         history: Callable[[EntryId], History],
         purged: Set[str],
+        progress: Progress = silent,
     ) -> Plan:
         plan = Plan(skipped=[one for file in self.files for one in file.skipped])
         drafts = [Draft.of(file, note) for file in self.files for note in file.notes]
@@ -63,7 +64,7 @@ class Intake:
         ids = self._identify(drafts, earlier, records, purged)
         own = {entry: drafts[at] for at, entry in ids.items()}
         names = Names(own, {i: r.entry for i, r in records.items() if not r.deleted})
-        for at, draft in enumerate(drafts):
+        for at, draft in enumerate(tracked(drafts, "Comparing notes", progress)):
             if (entry := ids.get(at)) is None or entry in purged:
                 plan.steps.append(Step(Fate.UNCHANGED, draft.file.path))
                 continue
@@ -176,15 +177,14 @@ class Intake:
         said = _said_elsewhere(records, earlier) | {
             drafts[a].saying: drafts[a].file.path for a in ids
         }
-        taken = {*(entry for entry in records if entry not in purged), *ids.values()}
+        new = NewIds((*(entry for entry in records if entry not in purged), *ids.values()))
         withheld = {str(record.entry.unknown.get(WITHHELD)) for record in records.values()}
         fresh = (at for at in rest if at not in ids and drafts[at].saying[0] not in withheld)
         for at, draft in ((at, drafts[at]) for at in fresh):
             # What is said of the whole repository need not be said again of a part.
             everywhere = said.get((draft.saying[0], ()), draft.file.path)
             if everywhere == said.setdefault(draft.saying, draft.file.path) == draft.file.path:
-                ids[at] = draft.new_id(taken)
-                taken.add(ids[at])
+                ids[at] = new.take(draft)
         claimed = set(ids.values())
         return ids | {at: entry for entry, at in visitors.items() if entry not in claimed}
 

@@ -37,17 +37,20 @@ def audit(
     """The sources of each entry, which comes with the folder of the file that it was read from."""
     auditor = _Auditor(look)
     wordings = [Wording(*entry.text) for entry, _ in entries]
-    named = [auditor.named(w, folder) for w, (_, folder) in zip(wordings, entries, strict=True)]
+    folders = tracked([folder for _, folder in entries], "Finding what the entries name", progress)
+    named = [auditor.named(w, folder) for w, folder in zip(wordings, folders, strict=True)]
     asked = {path for one in named for paths in one.gone.values() for path in paths}
     # Git refuses the whole question if one path leads through a symlink.
     ignored = queries.ignored(
         look.checkout, [p for p in asked if look.real_path(p) == p.strip("/")]
     )
-    work = [*zip(entries, wordings, named, strict=True)]
-    return [
-        auditor.sources(entry, wording, paths, ignored)
-        for (entry, _), wording, paths in tracked(work, "Checking what the entries name", progress)
-    ]
+    # File by file, since a look keeps only so many of them parsed.
+    order = sorted(range(len(entries)), key=lambda at: (*entries[at][0].paths, *named[at].here))
+    found = {
+        at: auditor.sources(entries[at][0], wordings[at], named[at], ignored)
+        for at in tracked(order, "Checking what the entries name", progress)
+    }
+    return [found[at] for at in range(len(entries))]
 
 
 class _Auditor:

@@ -1,6 +1,5 @@
 """Starting the window, or taking its picture."""
 
-import gc
 import signal
 import sys
 from contextlib import closing
@@ -11,6 +10,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from memviz import __version__
+from memviz.gui.collector import Collector
 from memviz.gui.crashes import Crashes, show_failed_start
 from memviz.gui.offscreen import draw_offscreen
 from memviz.gui.preferences import Preferences
@@ -32,7 +32,7 @@ class Start:
 
 
 def run(start: Start) -> None:
-    application = _application()
+    application = start_application()
     with closing(Crashes()) as crashes:
         try:
             window = open_window(start, Preferences())
@@ -46,7 +46,7 @@ def run(start: Start) -> None:
 
 def take_screenshot(start: Start, target: Path) -> None:
     draw_offscreen()
-    _application()
+    start_application()
     window = open_window(start, Preferences(remember=False), syncs=False)
     window.resize(FULL_SIZE)
     try:
@@ -74,27 +74,16 @@ def open_window(start: Start, preferences: Preferences, *, syncs: bool = True) -
     return window
 
 
-def _application() -> QApplication:
+def start_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("memviz")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("memviz")
-    # A Qt object that the collector finalises in a worker thread can crash the process.
-    gc.disable()
-    collector = QTimer(application, interval=500)
-    collector.timeout.connect(_collect)
-    collector.start()
+    Collector(application)
+    # Each call into Qt may hand the interpreter to a busy job, for this long. One repaint makes
+    # hundreds of them, and the default is 5 ms.
+    sys.setswitchinterval(0.0002)
     return application
-
-
-def _collect() -> None:
-    due = [
-        n
-        for n, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
-        if count > limit
-    ]
-    if due:
-        gc.collect(due[-1])
 
 
 def _settled(window: Window) -> bool:

@@ -11,7 +11,8 @@ from memviz.actions.privacy import set_privacy
 from memviz.actions.purge import purge_entries, purged_entries
 from memviz.actions.undo import Overtaken, revert
 from memviz.gui.jobs import Job
-from memviz.gui.session import Page, Session, Snapshot
+from memviz.gui.session import Page, Session
+from memviz.gui.snapshot import Snapshot
 from memviz.model.entry import Entry, EntryId
 from memviz.model.revision import Action
 from memviz.model.secrets import redact
@@ -165,8 +166,7 @@ class Edits(QObject):
         session = self._session
         if session.page is Page.REVIEW:
             # Here the next key is a verdict, which must not meet a selection that nobody made.
-            cards = (item.served.id for item in session.queue if item.served.id in change.after)
-            entries = list(islice(cards, 1))
+            entries = list(islice(filter(change.after.__contains__, session.cards), 1))
         else:
             entries = list(change.after)
         if set(session.selection) <= set(self._pointed_at) or not self._pointed_at:

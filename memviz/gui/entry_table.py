@@ -1,13 +1,12 @@
 """Entries as a sortable list. It serves for the trash as well."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
+from operator import is_not
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
-    QItemSelection,
-    QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     QPoint,
@@ -30,10 +29,12 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from memviz.actions.details import removal
 from memviz.gui.badges import VERIFIED
+from memviz.gui.blank_rows import BlankRows, select_rows, selected_rows
 from memviz.gui.facets import TRUSTS, trust_of
 from memviz.gui.lifetimes.wording import Pill, lifetime_pills
 from memviz.gui.marks import served_icon
 from memviz.gui.parts import LEFT, elision, font
+from memviz.gui.ranking import Ranking
 from memviz.gui.session import Page, Session
 from memviz.gui.theme import theme
 from memviz.gui.widgets import paint_pill
@@ -43,7 +44,6 @@ from memviz.model.times import ago
 from memviz.recall.served import Served
 
 Index = QModelIndex | QPersistentModelIndex
-_NO_PARENT = QModelIndex()
 _INDENT = 38
 _PADDING = 8
 _ROOMY = 120
@@ -91,26 +91,22 @@ def _cell(column: Column, served: Served) -> str:
     return column.text(served)
 
 
-class EntryModel(QAbstractTableModel):
-    def __init__(self, columns: Sequence[Column], session: Session) -> None:
-        super().__init__()
+class EntryModel(BlankRows):
+    def __init__(self, columns: Sequence[Column], session: Session, view: QTreeView) -> None:
+        super().__init__(len(columns), view)
         self._session = session
         self.columns = columns
-        self.entries: list[Served] = []
+        self.known: Mapping[EntryId, Served] = {}
+        self.setHorizontalHeaderLabels([column.name for column in columns])
 
-    def replace(self, entries: list[Served]) -> None:
-        """As a change of layout and not a reset, so the view keeps its cursor, anchor and place."""
-        self.layoutAboutToBeChanged.emit()
-        rows = {served.id: number for number, served in enumerate(entries)}
-        before = self.persistentIndexList()
-        ids = [self.entries[index.row()].id for index in before]
-        self.entries = entries
-        after = [
-            self.index(rows.get(e, -1), index.column())
-            for e, index in zip(ids, before, strict=True)
-        ]
-        self.changePersistentIndexList(before, after)
-        self.layoutChanged.emit()
+    @property
+    def entries(self) -> list[Served]:
+        return [self.known[EntryId(key)] for key in self.keys]
+
+    def at(self, index: Index) -> Served | None:
+        """None for a row that is coming or going."""
+        row = index.row()
+        return self.known.get(EntryId(self.keys[row])) if 0 <= row < len(self.keys) else None
 
     def pills(self, served: Served) -> list[Pill]:
         verified = [(VERIFIED, "accent")] if served.verified else []
@@ -118,23 +114,12 @@ class EntryModel(QAbstractTableModel):
         session = self._session
         return verified + private + (lifetime_pills(served, session.now) if session.ready else [])
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(self.entries)
-
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self.columns)
-
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return _cell(self.columns[index.column()], self.entries[index.row()])
-        if role == Qt.ItemDataRole.AccessibleDescriptionRole:
-            return ", ".join(text for text, _ in self.pills(self.entries[index.row()])) or None
+        if role == Qt.ItemDataRole.DisplayRole and (served := self.at(index)):
+            return _cell(self.columns[index.column()], served)
+        if role == Qt.ItemDataRole.AccessibleDescriptionRole and (served := self.at(index)):
+            return ", ".join(text for text, _ in self.pills(served)) or None
         return None
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> str | None:
-        return self.columns[section].name if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class EntryTable(QTreeView):
@@ -147,16 +132,19 @@ class EntryTable(QTreeView):
         self._session = session
         self._page = page
         self._following = False
+        self._order = Ranking()
+        self._filled: tuple[object, ...] = (None,) * 2
         trash = page is Page.TRASH
         columns = (
             (_TITLE, _TOPIC, _age("Deleted"), _WHY)
             if trash
             else (_TITLE, _TOPIC, _FRESHNESS, _TRUST, _CONFIDENCE, _age("Changed"))
         )
-        self.rows = EntryModel(columns, session)
+        self.rows = EntryModel(columns, session, self)
         self.setModel(self.rows)
         self.setAccessibleName("Trash" if trash else "Entries")
         self.setItemDelegate(_RowHeight(self))
+        self.setEditTriggers(QTreeView.EditTrigger.NoEditTriggers)
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setSelectionMode(QTreeView.SelectionMode.ExtendedSelection)
@@ -181,15 +169,15 @@ class EntryTable(QTreeView):
         self.doubleClicked.connect(self.opened)
 
     def reveal(self, entry: str) -> None:
-        for number, served in enumerate(self.rows.entries):
-            if served.id == entry:
-                self.scrollTo(self.rows.index(number, 0))
+        if (number := self.rows.number_of(entry)) is not None:
+            self.scrollTo(self.rows.index(number, 0))
 
     def successor(self, leaving: Set[EntryId]) -> EntryId | None:
         """The entry below the selection or, at the end, above it, that is not about to leave."""
-        ids, selection = [served.id for served in self.rows.entries], set(self._session.selection)
-        first = next((number for number, entry in enumerate(ids) if entry in selection), 0)
-        return next((e for e in ids[first:] + ids[:first][::-1] if e not in leaving), None)
+        ids, first = self.rows.keys, min(self.rows.numbers_of(self._session.selection), default=0)
+        return next(
+            (EntryId(e) for e in chain(ids[first:], ids[:first][::-1]) if e not in leaving), None
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -211,7 +199,7 @@ class EntryTable(QTreeView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self.rows.entries:
+        if not self.rows.keys:
             empty = "The trash is empty.\nDeleted entries wait here until you restore them."
             text = (
                 "No entry matches.\nChange the search, or clear a filter."
@@ -224,7 +212,9 @@ class EntryTable(QTreeView):
 
     def drawRow(self, painter: QPainter, options: QStyleOptionViewItem, index: Index) -> None:
         """Two lines: the columns, and beneath them the doubt or else how the text begins."""
-        served, colours = self.rows.entries[index.row()], theme().colours
+        if not (served := self.rows.at(index)):
+            return
+        colours = theme().colours
         rect = QRect(0, options.rect.top(), self.viewport().width(), options.rect.height())
         line = QRect(rect.left(), rect.top() + _PADDING, rect.width(), self.fontMetrics().height())
 
@@ -274,51 +264,36 @@ class EntryTable(QTreeView):
         session = self._session
         if session.page is not self._page:
             return
-        entries = session.shown
-        header = self.header()
-        entries.sort(key=lambda served: (_TITLE.key(served), served.id))
-        entries.sort(
-            key=self.rows.columns[header.sortIndicatorSection()].key,
+        header, known = self.header(), session.on_page
+        order = self._order.of(
+            known,
+            self.rows.columns[header.sortIndicatorSection()].key,
             reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         )
-        if entries != self.rows.entries:
-            self._following = True
-            self.rows.replace(entries)
+        shown = {s.id for s in session.shown} if self._page is Page.TRASH else session.matches
+        self.rows.known = known
+        if any(map(is_not, (order, shown), self._filled)):
+            self._filled, self._following = (order, shown), True
+            everything = len(shown) == len(order)
+            self.rows.set_keys(order if everything else list(filter(shown.__contains__, order)))
             self._following = False
+        self.viewport().update()
         self._follow_selection()
 
     def _follow_selection(self) -> None:
-        wanted = set(self._session.selection)
-        numbers = [n for n, served in enumerate(self.rows.entries) if served.id in wanted]
-        if self._session.page is not self._page or numbers == self._selected_rows():
+        if self._session.page is not self._page:
             return
-        selection, last = QItemSelection(), len(self.rows.columns) - 1
-        for first, final in _stretches(numbers):
-            selection.select(self.rows.index(first, 0), self.rows.index(final, last))
-        flags = QItemSelectionModel.SelectionFlag
-        self._following = True
-        self.selectionModel().select(selection, flags.ClearAndSelect)
-        if numbers:
-            self.selectionModel().setCurrentIndex(self.rows.index(numbers[0], 0), flags.NoUpdate)
-        self._following = False
+        numbers = self.rows.numbers_of(self._session.selection)
+        if numbers != selected_rows(self):
+            self._following = True
+            select_rows(self, numbers)
+            self._following = False
 
     def _share_selection(self) -> None:
         if not self._following:
-            self._session.select(self.rows.entries[number].id for number in self._selected_rows())
-
-    def _selected_rows(self) -> list[int]:
-        ranges = self.selectionModel().selection().toList()
-        return sorted({row for span in ranges for row in range(span.top(), span.bottom() + 1)})
+            self._session.select(map(self.rows.keys.__getitem__, selected_rows(self)))
 
 
 class _RowHeight(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, 2 * option.fontMetrics.height() + 2 * _PADDING + 4)
-
-
-def _stretches(numbers: list[int]) -> list[tuple[int, int]]:
-    """[1, 2, 3, 7] as (1, 3) and (7, 7). Qt slows down badly over thousands of single rows."""
-    present = set(numbers)
-    starts = [number for number in numbers if number - 1 not in present]
-    ends = [number for number in numbers if number + 1 not in present]
-    return list(zip(starts, ends, strict=True))

@@ -1,9 +1,11 @@
 """What narrows the entries on show: the search text and the sidebar's choices."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
-from enum import Enum, StrEnum
+from enum import StrEnum
+from itertools import chain
+from typing import NamedTuple
 
 from memviz.model.checkpoint import is_checkpoint
 from memviz.model.entry import EntryId
@@ -12,7 +14,7 @@ from memviz.recall.filters import parse_filter
 from memviz.recall.served import Served
 
 
-class Group(Enum):
+class Group(StrEnum):
     FRESHNESS = "Freshness"
     TRUST = "Trust"
     TEAM = "Team"
@@ -69,14 +71,8 @@ class Narrowing:
     def toggled(self, facet: Facet) -> "Narrowing":
         return replace(self, facets=self.facets ^ {facet})
 
-    def choices(self, group: Group, entries: Iterable[Served]) -> set[str]:
-        """A chosen value stays after its last entry has gone, so that it can be unchosen."""
-        return {*map(_VALUES[group], entries), *(v for of, v in self.facets if of is group)}
-
-    def can_tell_apart(self, group: Group, entries: Iterable[Served]) -> bool:
-        """Pointers and checkpoints do not count, since nobody chose their kinds."""
-        plain = (s for s in entries if not (s.entry.pointer or is_checkpoint(s.entry)))
-        return len(self.choices(group, plain)) > 1 or any(of is group for of, _ in self.facets)
+    def chosen(self, group: Group) -> set[str]:
+        return {value for of, value in self.facets if of is group}
 
     def allows(self, served: Served) -> bool:
         """Whether the sidebar's choices let it pass, whatever the words."""
@@ -92,18 +88,81 @@ class Narrowing:
 
         return min(filter(parse_filter(self.words), entries), key=rank, default=None)
 
-    def apply(self, entries: Collection[Served]) -> tuple[set[EntryId], Counter[Facet]]:
+    def apply(self, entries: Mapping[EntryId, Served]) -> set[EntryId]:
+        """Those that pass, of a few. For many there is `Sieve`."""
+        found = list(filter(parse_filter(self.words), entries.values()))
+        found = found or [served for served in entries.values() if served.id in self.recalled]
+        return {served.id for served in found if self.allows(served)}
+
+
+class _Profile(NamedTuple):
+    values: tuple[str, ...]
+    """One for each group."""
+    plain: bool
+    """It is neither a pointer nor a checkpoint, whose kinds nobody chose."""
+    in_team: bool
+
+
+class Census:
+    """Entries grouped by their facets, so that a choice costs a step for each group of them."""
+
+    def __init__(self, entries: Mapping[EntryId, Served], before: "Census | None" = None) -> None:
+        self.entries = entries
+        self._everyone = set(entries)
+        self._number_of: dict[EntryId, int] = {}
+        self._numbers: dict[_Profile, int] = dict(before._numbers) if before else {}
+        self._members: dict[int, list[EntryId]] = defaultdict(list)
+        for entry, served in entries.items():
+            if before and before.entries.get(entry) is served:
+                number = before._number_of[entry]
+            else:
+                number = self._numbers.setdefault(_profile(served), len(self._numbers))
+            self._number_of[entry] = number
+            self._members[number].append(entry)
+        profiles = {p: number for p, number in self._numbers.items() if number in self._members}
+        self._facets = {n: tuple(zip(_VALUES, p.values, strict=True)) for p, n in profiles.items()}
+        self._plain = {f for p, n in profiles.items() if p.plain for f in self._facets[n]}
+        self.in_team = any(profile.in_team for profile in profiles)
+        self.totals = self._tally(frozenset(), self._sizes())[1]
+
+    def values(self, group: Group) -> set[str]:
+        return {value for of, value in self.totals if of is group}
+
+    def can_tell_apart(self, group: Group) -> bool:
+        return sum(of is group for of, _ in self._plain) > 1
+
+    def sift(
+        self, chosen: Set[Facet], among: set[EntryId] | None
+    ) -> tuple[set[EntryId], Counter[Facet]]:
         """The entries that pass, and how many each facet would show if it were chosen."""
-        found = list(filter(parse_filter(self.words), entries))
-        found = found or [served for served in entries if served.id in self.recalled]
-        chosen = {group for group, _ in self.facets}
-        passing: set[EntryId] = set()
-        counts: Counter[Facet] = Counter()
-        for served in found:
-            facets = [(group, value(served)) for group, value in _VALUES.items()]
-            against = [facet for facet in facets if facet[0] in chosen and facet not in self.facets]
+        if among is None and not chosen:
+            return self._everyone, self.totals
+        if among is None:
+            passing, counts = self._tally(chosen, self._sizes())
+            return set(chain.from_iterable(map(self._members.__getitem__, passing))), counts
+        among = among & self._everyone
+        passing, counts = self._tally(chosen, Counter(map(self._number_of.__getitem__, among)))
+        return {e for e in among if self._number_of[e] in passing} if chosen else among, counts
+
+    def _sizes(self) -> dict[int, int]:
+        return {number: len(members) for number, members in self._members.items()}
+
+    def _tally(
+        self, chosen: Set[Facet], sizes: Mapping[int, int]
+    ) -> tuple[set[int], Counter[Facet]]:
+        groups, passing, counts = {group for group, _ in chosen}, set(), Counter[Facet]()
+        for number, size in sizes.items():
+            facets = self._facets[number]
+            against = [facet for facet in facets if facet[0] in groups and facet not in chosen]
             if not against:
-                passing.add(served.id)
+                passing.add(number)
             if len(against) <= 1:
-                counts.update(against or facets)
+                for facet in against or facets:
+                    counts[facet] += size
         return passing, counts
+
+
+def _profile(served: Served) -> _Profile:
+    plain = not (served.entry.pointer or is_checkpoint(served.entry))
+    values = tuple([value(served) for value in _VALUES.values()])
+    return _Profile(values, plain, bool(served.agreement))

@@ -17,6 +17,9 @@ from memviz.model.secrets import redact
 
 T = TypeVar("T")
 
+MOST_AT_ONCE = 1000
+"""To go through more entries than this takes long enough to need a job."""
+
 _REPORT_EVERY = 0.05
 
 log = logging.getLogger(__name__)

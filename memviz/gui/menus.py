@@ -141,7 +141,7 @@ class Menus(QObject):
         menu.popup(position)
 
     def _themes(self) -> QMenu:
-        menu = QMenu("T&heme", self._window)
+        menu = QMenu("The&me", self._window)
         group = QActionGroup(menu)
         for choice in "system", "light", "dark":
             action = make_action(menu, f"&{choice.capitalize()}", partial(self._use_theme, choice))

@@ -1,12 +1,9 @@
 """A list of two-line rows, each with a mark."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import (
-    QAbstractListModel,
-    QItemSelection,
-    QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
@@ -18,6 +15,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from memviz.gui.blank_rows import BlankRows, select_rows, selected_rows
 from memviz.gui.parts import LEFT, elision, font
 from memviz.gui.theme import blend, theme
 
@@ -44,12 +42,13 @@ class RowList(QListView):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._model = _Rows(self)
+        self._model = _Rows(1, self)
         self._following = False
         self.setObjectName("rows")
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setItemDelegate(_RowPainter(self))
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setUniformItemSizes(True)
         self.setMouseTracking(True)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
@@ -58,43 +57,34 @@ class RowList(QListView):
 
     @property
     def rows(self) -> Sequence[Row]:
-        return self._model.rows
+        return [self._model.row_of(key) for key in self._model.keys]
 
     @property
     def selection(self) -> list[str]:
-        numbers = sorted(index.row() for index in self.selectionModel().selectedRows())
-        return [self.rows[number].key for number in numbers]
+        return [self._model.keys[number] for number in selected_rows(self)]
 
     def fill(self, rows: Sequence[Row]) -> None:
         """Keeps the selection and the scroll position."""
-        if rows == self.rows:
-            return
-        if [row.key for row in rows] == [row.key for row in self.rows]:
-            # With no reset, the cursor and a selection that is being dragged hold too.
-            self._model.rows = rows
-            self._model.dataChanged.emit(self._model.index(0), self._model.index(len(rows) - 1))
-            return
-        selection, position = self.selection, self.verticalScrollBar().value()
-        self._model.beginResetModel()
-        self._model.rows = rows
-        self._model.endResetModel()
+        self.fill_lazily([row.key for row in rows], {row.key: row for row in rows}.__getitem__)
+
+    def fill_lazily(self, keys: Sequence[str], row_of: Callable[[str], Row]) -> None:
+        """Only the rows that are seen are made."""
+        selection = self.selection
+        self._following = True
+        self._model.set_rows(keys, row_of)
+        self._following = False
         self.select(selection)
-        self.doItemsLayout()
-        self.verticalScrollBar().setValue(position)
+        self.viewport().update()
 
     def select(self, keys: Collection[str]) -> None:
-        keys = set(keys)
-        if keys == set(self.selection):
-            return
-        indexes = [self._model.index(n) for n, row in enumerate(self.rows) if row.key in keys]
-        selection, flags = QItemSelection(), QItemSelectionModel.SelectionFlag
-        for index in indexes:
-            selection.select(index, index)
-        self._following = True
-        self.selectionModel().select(selection, flags.ClearAndSelect)
-        for index in indexes[:1]:
-            self.selectionModel().setCurrentIndex(index, flags.NoUpdate)
-        self._following = False
+        numbers = self._model.numbers_of(set(keys))
+        if numbers != selected_rows(self):
+            self._following = True
+            select_rows(self, numbers)
+            self._following = False
+
+    def row_at(self, index: Index) -> Row | None:
+        return self._model.at(index)
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are verdicts here, and a stray one must not jump to another row."""
@@ -104,15 +94,22 @@ class RowList(QListView):
             self.chosen.emit(self.selection)
 
 
-class _Rows(QAbstractListModel):
-    rows: Sequence[Row] = ()
+class _Rows(BlankRows):
+    row_of: Callable[[str], Row]
+    _changing = False
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return 0 if parent and parent.isValid() else len(self.rows)
+    def set_rows(self, keys: Sequence[str], row_of: Callable[[str], Row]) -> None:
+        self._changing = True
+        self.set_keys(keys)
+        self.row_of, self._changing = row_of, False
+
+    def at(self, index: Index) -> Row | None:
+        known = not self._changing and 0 <= index.row() < len(self.keys)
+        return self.row_of(self.keys[index.row()]) if known else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        row = self.rows[index.row()]
-        return f"{row.title}, {row.detail}" if role == Qt.ItemDataRole.AccessibleTextRole else None
+        row = self.at(index) if role == Qt.ItemDataRole.AccessibleTextRole else None
+        return f"{row.title}, {row.detail}" if row else None
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -124,7 +121,9 @@ class _RowPainter(QStyledItemDelegate):
         return QSize(0, 2 * option.fontMetrics.height() + 2 * _PADDING + 6)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, colours = self._view.rows[index.row()], theme().colours
+        if not (row := self._view.row_at(index)):
+            return
+        colours = theme().colours
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         hovered = option.state & QStyle.StateFlag.State_MouseOver
         ground = blend(colours.text, colours.canvas, 0.05 if hovered else 0)

@@ -5,28 +5,34 @@ touches the disk on the GUI thread.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from memviz.actions.memory import Memory, View
 from memviz.actions.watch import Watcher
-from memviz.gui.facets import Facet, Narrowing
+from memviz.gui.facets import Census, Facet, Narrowing
 from memviz.gui.graph.places import Place
 from memviz.gui.jobs import Job, JobQueue
 from memviz.gui.lifetimes.clock import NoteClock
 from memviz.gui.saved_places import load_places, save_places
+from memviz.gui.sieve import Sieve
+from memviz.gui.snapshot import FINDING_LINKS, Snapshot, Web, complete, take_snapshot
 from memviz.model.conflict import Conflict
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
-from memviz.recall.edges import Edge, find_edges
+from memviz.recall.edges import Edge
 from memviz.recall.filters import parse_filter
 from memviz.recall.served import Served
-from memviz.review.queue import Item, review_queue
+from memviz.review.queue import Item
+
+_LINKS_AFTER_MS = 1000
+_NOBODY = Census({})
 
 
 class Page(StrEnum):
@@ -41,13 +47,6 @@ class Page(StrEnum):
     def inspected(self) -> bool:
         """Whether the inspector stands beside it."""
         return self not in (Page.REVIEW, Page.CONFLICTS, Page.CONVERSATIONS)
-
-
-@dataclass(frozen=True, slots=True)
-class Snapshot:
-    view: View
-    edges: Sequence[Edge]
-    queue: Sequence[Item]
 
 
 class Session(QObject):
@@ -72,6 +71,9 @@ class Session(QObject):
         """Whatever changes the store or the view, in order."""
         self.lookups = JobQueue(self)
         """Reads that may wait on git, and must not hold up a keystroke's write."""
+        self.links = JobQueue(self)
+        """Inferring a large memory's links, which nothing waits for."""
+        self.sieve = Sieve(self)
         self.clock = NoteClock(self)
         self.folder = Path()
         self.failure: str | None = None
@@ -79,14 +81,23 @@ class Session(QObject):
         self.page = Page.GRAPH
         self.selection: tuple[EntryId, ...] = ()
         self.narrowing = Narrowing()
-        self.matches: set[EntryId] = set()
-        self.counts: Counter[Facet] = Counter()
+        self.reviewable: set[EntryId] = set()
+        """The matches, and the proposed entries and offered notes that pass the same filter."""
+        self.conflicts: list[Conflict] = []
+        """Those with an entry that passes the filter."""
         self._memory: Memory | None = None
         self._snapshot: Snapshot | None = None
         self._watcher: Watcher | None = None
         self._opening: Job[tuple[Memory, Snapshot, dict[EntryId, Place]]] | None = None
         self._refreshing: Job[Snapshot] | None = None
         self._stirred_again = False
+        self._completed: tuple[Web, Web] | None = None
+        """An incomplete web, and what has since been found in its place."""
+        self._links_due = QTimer(self, singleShot=True, interval=_LINKS_AFTER_MS)
+        self._links_due.timeout.connect(self._complete_links)
+        self.sieve.caught_up.connect(self._announce_matches)
+        for queue in self.links, self.sieve.jobs:
+            queue.failed.connect(self.lookups.failed)
         self._stirred.connect(self.refresh)
         self.clock.due.connect(self.refresh)
         self.jobs.changed.connect(self._follow_up)
@@ -94,6 +105,11 @@ class Session(QObject):
     @property
     def ready(self) -> bool:
         return self._snapshot is not None
+
+    @property
+    def idle(self) -> bool:
+        queues = self.jobs, self.lookups, self.links, self.sieve.jobs
+        return all(queue.idle for queue in queues) and not self._links_due.isActive()
 
     @property
     def blank(self) -> bool:
@@ -120,23 +136,33 @@ class Session(QObject):
 
     @property
     def edges(self) -> Sequence[Edge]:
-        return self._snapshot.edges if self._snapshot else ()
+        return self._snapshot.web.edges if self._snapshot else ()
 
     @property
-    def queue(self) -> Sequence[Item]:
-        return self._snapshot.queue if self._snapshot else ()
+    def cards(self) -> Mapping[EntryId, Item]:
+        """The review queue, in its order."""
+        return self._snapshot.cards if self._snapshot else {}
 
     @property
-    def conflicts(self) -> list[Conflict]:
-        """Those with an entry that passes the filter."""
-        conflicts, passing = self.view.conflicts if self.ready else (), self.reviewable
-        return [one for one in conflicts if not passing.isdisjoint(one.entries)]
+    def queue(self) -> Iterable[Item]:
+        return self.cards.values()
 
     @property
-    def reviewable(self) -> set[EntryId]:
-        """The matches, and the proposed entries and offered notes that pass the same filter."""
-        offered = [served for served in self.trash.values() if served.offered]
-        return self.matches | self.narrowing.apply([*self.proposed.values(), *offered])[0]
+    def waiting(self) -> Set[EntryId]:
+        """The entries with a card that is more than routine."""
+        return self._snapshot.waiting if self._snapshot else frozenset()
+
+    @property
+    def census(self) -> Census:
+        return self._snapshot.census if self._snapshot else _NOBODY
+
+    @property
+    def matches(self) -> set[EntryId]:
+        return self.sieve.matches
+
+    @property
+    def counts(self) -> Counter[Facet]:
+        return self.sieve.counts
 
     @property
     def proposed(self) -> Mapping[EntryId, Served]:
@@ -163,11 +189,11 @@ class Session(QObject):
         """What passes the filter on this page. The sidebar's choices do not apply to the trash."""
         if self.page is Page.TRASH:
             return list(filter(parse_filter(self.narrowing.words), self.trash.values()))
-        return [self.entries[entry] for entry in self.matches]
+        return list(map(self.entries.__getitem__, self.matches))
 
     @property
     def selected(self) -> list[Served]:
-        return [self.on_page[entry] for entry in self.selection]
+        return list(map(self.on_page.__getitem__, self.selection))
 
     def find(self, entry: EntryId) -> Served | None:
         """Wherever it is: in the memory, in the trash, or only proposed."""
@@ -176,7 +202,9 @@ class Session(QObject):
     def open(self, folder: Path, then: Callable[[], object] | None = None) -> None:
         def work(progress: Progress) -> tuple[Memory, Snapshot, dict[EntryId, Place]]:
             memory = Memory(folder)
-            return memory, _load(memory, None, progress), load_places(memory)
+            places = load_places(memory)
+            # A first layout goes by all the links.
+            return memory, take_snapshot(memory, None, progress, hurried=bool(places)), places
 
         def done(result: tuple[Memory, Snapshot, dict[EntryId, Place]]) -> None:
             self._memory, snapshot, places = result
@@ -216,7 +244,7 @@ class Session(QObject):
                 then()
 
         def work(progress: Progress) -> Snapshot:
-            return _load(memory, previous, progress)
+            return take_snapshot(memory, previous, progress, hurried=True)
 
         return self.jobs.start(Job(title, work, done, failed, cancellable))
 
@@ -227,18 +255,16 @@ class Session(QObject):
             )
 
     def select(self, ids: Iterable[str]) -> None:
-        selection = tuple(EntryId(entry) for entry in ids if entry in self.on_page)
+        on_page = self.on_page
+        selection = tuple(EntryId(entry) for entry in ids if entry in on_page)
         if selection != self.selection:
             self.selection = selection
             self.selection_changed.emit()
 
     def narrow(self, narrowing: Narrowing) -> None:
         self.narrowing = narrowing
-        self.matches, self.counts = narrowing.apply(self.entries.values())
-        self.narrowed.emit()
-        # A key must not act on what the filter has just hidden.
-        shown = self.reviewable if self.page is Page.REVIEW else {s.id for s in self.shown}
-        self.select(entry for entry in self.selection if entry in shown)
+        self.sieve.sift(self.census, narrowing)
+        self._announce_matches()
 
     def turn_to(self, page: Page) -> None:
         self.page = page
@@ -250,30 +276,68 @@ class Session(QObject):
         if self._watcher:
             self._watcher.stop()
         self.clock.stop()
-        self.lookups.close()
-        self.jobs.close()
+        self._links_due.stop()
+        for queue in self.links, self.sieve.jobs, self.lookups, self.jobs:
+            queue.close()
 
     def _leave(self) -> None:
-        self.jobs.cancel()
-        self.lookups.cancel()
+        for queue in self.jobs, self.lookups, self.links:
+            queue.cancel()
         self.clock.stop()
         if self._watcher:
             self._watcher.stop()
-        self._memory = self._snapshot = self._watcher = self._opening = None
+        self._memory = self._snapshot = self._watcher = self._opening = self._completed = None
 
     def _show(self, snapshot: Snapshot) -> None:
-        unchanged = snapshot == self._snapshot and not self.failure
+        before = self._snapshot
+        unchanged = before and before.edition is snapshot.edition and not self.failure
+        if self._completed and self._completed[0] is snapshot.web:
+            snapshot = replace(snapshot, web=self._completed[1])
         self._snapshot, self.failure = snapshot, None
         if self._watcher:
-            self._watcher.follow(path for s in self.entries.values() for path in s.entry.paths)
+            self._watcher.follow(snapshot.web.sources)
+        if not snapshot.web.complete and not (before and before.web is snapshot.web):
+            self.links.cancel()
+            self._links_due.start()
         if not unchanged:
             self._publish()
         self.clock.follow(self.memory, snapshot.view)
         self.reloaded.emit()
 
+    def _complete_links(self) -> None:
+        if not (then := self._snapshot) or then.web.complete:
+            return
+
+        def done(web: Web) -> None:
+            self._completed = then.web, web
+            if self._snapshot and self._snapshot.web is then.web:
+                self._snapshot = replace(self._snapshot, web=web)
+                self.updated.emit()
+                self.selection_changed.emit()
+
+        self.links.start(Job(FINDING_LINKS, partial(complete, then.view.entries), done))
+
+    def _announce_matches(self) -> None:
+        self._follow_matches()
+        self.narrowed.emit()
+        # A key must not act on what the filter has just hidden.
+        if self.page is Page.TRASH:
+            shown = {served.id for served in self.shown}
+        else:
+            shown = self.reviewable if self.page is Page.REVIEW else self.matches
+        self.select(filter(shown.__contains__, self.selection))
+
+    def _follow_matches(self) -> None:
+        offered = {entry: served for entry, served in self.trash.items() if served.offered}
+        others = self.narrowing.apply({**self.proposed, **offered})
+        self.reviewable = passing = self.matches | others if others else self.matches
+        conflicts = self.view.conflicts if self.ready else ()
+        self.conflicts = [one for one in conflicts if not passing.isdisjoint(one.entries)]
+
     def _publish(self) -> None:
-        self.selection = tuple(entry for entry in self.selection if entry in self.on_page)
-        self.matches, self.counts = self.narrowing.apply(self.entries.values())
+        self.selection = tuple(filter(self.on_page.__contains__, self.selection))
+        self.sieve.sift(self.census, self.narrowing)
+        self._follow_matches()
         for signal in self.updated, self.narrowed, self.selection_changed, self.status_changed:
             signal.emit()
 
@@ -289,13 +353,3 @@ class Session(QObject):
         if self._stirred_again and self._refreshing not in self.jobs.jobs:
             self._stirred_again = False
             self.refresh()
-
-
-def _load(memory: Memory, previous: Snapshot | None, progress: Progress) -> Snapshot:
-    view = memory.view(progress)
-    queue = review_queue(view.reviewable)
-    entries = [served.entry for served in view.entries.values()]
-    if previous and entries == [served.entry for served in previous.view.entries.values()]:
-        return Snapshot(view, previous.edges, queue)
-    progress("Finding links", 0, 0)
-    return Snapshot(view, find_edges(entries), queue)

@@ -15,7 +15,6 @@ Sheet = Mapping[str, Sequence[tuple[str, Sequence[str]]]]
 """Under each heading, what is done and the keys that do it."""
 
 _COLUMNS = 3
-_MOST_KEYS = 2
 _LOCAL: Sheet = {
     "In the graph": (
         ("Move the selection", ["Arrows"]),
@@ -35,9 +34,8 @@ _LOCAL: Sheet = {
 def sheet(menus: QMenuBar) -> Sheet:
     found = defaultdict(list)
     for command in catalogue(menus):
-        # A system's standard keys include some that few keyboards have, and those come last.
-        if keys := [key_text(key) for key in command.action.shortcuts()[:_MOST_KEYS]]:
-            found[command.path[0]].append((command.action.iconText().rstrip("…"), keys))
+        if command.keys:
+            found[command.path[0]].append((command.action.iconText().rstrip("…"), [command.keys]))
     for place, rows in _LOCAL.items():
         found[place] = [(deed, [key_text(QKeySequence(k)) or k for k in ks]) for deed, ks in rows]
     return found
@@ -59,7 +57,7 @@ class ShortcutsDialog(Dialog):
         page = scrolling(across)
         page.setAccessibleName("Shortcuts")
         self.arrange(page, buttons=self.close_or())
-        self.keep_room_for(page, lines=46)
+        self.keep_room_for(page, lines=44)
 
 
 def _group(name: str, rows: Sequence[tuple[str, Sequence[str]]]) -> QWidget:

@@ -1,7 +1,7 @@
 """The sidebar: the way between pages, and a legend that is also the filter."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter
@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from memviz.gui.facets import TRUSTS, VERIFIED, Backing, Facet, Group, trust_of
+from memviz.gui.facets import TRUSTS, VERIFIED, Backing, Facet, Group
 from memviz.gui.lifetimes.wording import LAYERS, kind_name
 from memviz.gui.marks import legend_of, mark_icon, verified_icon
 from memviz.gui.parts import LEFT, RIGHT, font, heading_font, icon, tip
@@ -44,7 +44,7 @@ class Row:
     text: str
     target: Page | Facet | None = None
     """A heading has none."""
-    mark: QIcon | None = None
+    mark: QIcon | None = field(default=None, compare=False)
     count: int | None = None
     chosen: bool = False
 
@@ -90,10 +90,12 @@ class Sidebar(QListWidget):
 
     def _update(self) -> None:
         """Items are reused, so that the scroll position and the keyboard's place hold."""
-        self.rows = self._pages() + self._facets()
+        before, self.rows = self.rows, self._pages() + self._facets()
         while self.count() > len(self.rows):
             self.takeItem(self.count() - 1)
         for number, row in enumerate(self.rows):
+            if before[number : number + 1] == [row]:
+                continue
             item = self.item(number) or QListWidgetItem(self)
             item.setText(row.text)
             item.setFlags(Qt.ItemFlag.ItemIsEnabled if row.target else Qt.ItemFlag.NoItemFlags)
@@ -110,7 +112,7 @@ class Sidebar(QListWidget):
     def _pages(self) -> list[Row]:
         session = self._session
         passing = session.reviewable
-        waiting = sum(not item.routine and item.served.id in passing for item in session.queue)
+        waiting = len(session.waiting & passing if session.narrowing else session.waiting)
         counts = {
             Page.LIST: len(session.matches),
             Page.REVIEW: waiting or None,
@@ -126,13 +128,14 @@ class Sidebar(QListWidget):
 
     def _facets(self) -> list[Row]:
         session, colours = self._session, theme().colours
-        chosen = session.narrowing.facets
-        topics = session.narrowing.choices(Group.TOPIC, session.entries.values())
+        narrowing, census, chosen = session.narrowing, session.census, session.narrowing.facets
 
-        trusts = {*Standing, *map(trust_of, session.entries.values())}
-        trusts.update(trust for trust in Backing if (Group.TRUST, trust) in chosen)
+        def choices(group: Group) -> set[str]:
+            """A chosen value stays after its last entry has gone, so that it can be unchosen."""
+            return census.values(group) | narrowing.chosen(group)
 
-        in_team = VERIFIED in chosen or any(one.agreement for one in session.entries.values())
+        topics, trusts = choices(Group.TOPIC), {*Standing, *choices(Group.TRUST)}
+        in_team = VERIFIED in chosen or census.in_team
 
         def trust_mark(trust: Standing | Backing) -> QIcon:
             standing, shape = legend_of(trust)
@@ -145,10 +148,9 @@ class Sidebar(QListWidget):
         def if_varied(
             group: Group, name: Callable[[str], str], *, reverse: bool = False
         ) -> list[Row]:
-            if not session.narrowing.can_tell_apart(group, session.entries.values()):
+            if not (census.can_tell_apart(group) or narrowing.chosen(group)):
                 return []
-            values = session.narrowing.choices(group, session.entries.values())
-            ordered = sorted(values, key=str.casefold, reverse=reverse)
+            ordered = sorted(choices(group), key=str.casefold, reverse=reverse)
             return [Row(group.value), *(facet(group, value, name(value)) for value in ordered)]
 
         return [

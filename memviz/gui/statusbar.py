@@ -7,11 +7,13 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QProgressBar, QStatusBar, QWidget
 
+from memviz.gui.facets import Group
 from memviz.gui.jobs import JobQueue
 from memviz.gui.parts import box, button, label, restyle, row
 from memviz.gui.session import Session
 from memviz.gui.widgets import Elided, Slot
 from memviz.model import times
+from memviz.model.states import Freshness
 from memviz.model.text import count_entries
 
 _PATIENCE_MS = 300
@@ -94,11 +96,11 @@ class StatusBar(QStatusBar):
         self._checked.setText(f"Validated {times.ago(self._validated)}" if self._validated else "")
         if self._expiry.isActive():
             return
-        entries = session.entries.values()
-        parts = [count_entries(len(entries))] if session.ready else []
+        parts = [count_entries(len(session.entries))] if session.ready else []
         if session.narrowing:
             parts.append(f"{len(session.matches):,} shown")
-        if doubted := sum(not served.freshness.holds for served in entries):
+        totals = session.census.totals
+        if doubted := sum(totals[Group.FRESHNESS, s] for s in Freshness if not s.holds):
             parts.append(f"{doubted:,} in doubt")
         self.message.setText(" · ".join(parts))
         restyle(self.message, "tone", "dim")

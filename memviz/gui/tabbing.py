@@ -12,12 +12,13 @@ _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 
 
 def tab_stops(window: QWidget) -> list[QWidget]:
-    return list(filter(_is_stop, _below(window)))
+    return [one for one in _below(window, None) if _is_stop(one)]
 
 
 def move_focus(window: QWidget, *, forward: bool) -> bool:
-    """For a window's `focusNextPrevChild`."""
-    order, focused = list(_below(window)), window.focusWidget()
+    """For a window's `focusNextPrevChild`, which Qt also calls when it hides what has the focus."""
+    focused = window.focusWidget()
+    order = list(_below(window, focused))
     if not forward:
         order.reverse()
     start = order.index(focused) + 1 if focused in order else 0
@@ -28,10 +29,12 @@ def move_focus(window: QWidget, *, forward: bool) -> bool:
 
 
 def _is_stop(widget: QWidget) -> bool:
-    return bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus) and not widget.focusProxy()
+    usable = widget.isEnabled() and widget.isVisibleTo(widget.window()) and not widget.focusProxy()
+    return usable and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
 
 
-def _below(widget: QWidget) -> Iterator[QWidget]:
+def _below(widget: QWidget, focused: QWidget | None) -> Iterator[QWidget]:
+    """What is shown, and `focused` even if it is not."""
     children = widget.findChildren(QWidget, options=_DIRECT)
     if isinstance(widget, QSplitter):
         children.sort(key=widget.indexOf)
@@ -40,9 +43,10 @@ def _below(widget: QWidget) -> Iterator[QWidget]:
     elif layout := widget.layout():
         children.sort(key=lambda child: _place(child, layout) or (layout.count(),))
     for child in children:
-        if not child.isHidden() and child.isEnabled() and not child.isWindow():
+        wanted = not child.isHidden() or (focused and child.isAncestorOf(focused))
+        if wanted and not child.isWindow():
             yield child
-            yield from _below(child)
+            yield from _below(child, focused)
 
 
 def _place(widget: QWidget, layout: QLayout) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """The main window: it puts the panes together and connects them."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
@@ -20,6 +20,8 @@ from memviz.gui.dialogs.export import export_action
 from memviz.gui.endpoint import Endpoint
 from memviz.gui.entry_table import EntryTable
 from memviz.gui.graph.pane import GraphPane
+from memviz.gui.graph.places import Place
+from memviz.gui.health.page import HealthPage
 from memviz.gui.importing.banner import ImportBanner
 from memviz.gui.importing.control import Importing
 from memviz.gui.importing.offer import WriteBackBanner
@@ -37,6 +39,7 @@ from memviz.gui.sidebar import Sidebar
 from memviz.gui.statusbar import StatusBar
 from memviz.gui.sync.control import Sync
 from memviz.gui.sync.indicators import SyncAge, SyncBanner, SyncButton
+from memviz.gui.tabbing import move_focus
 from memviz.gui.team.banners import TeamBanners
 from memviz.gui.team.control import Teamwork
 from memviz.gui.topbar import TopBar
@@ -55,6 +58,9 @@ class Window(QMainWindow):
         super().__init__()
         self._preferences = preferences
         self._closing = False
+        self._places: Mapping[EntryId, Place] = {}
+        self.health: HealthPage | None = None
+        """Its plots take long to build, so it waits until it is first opened."""
         self.session = session = Session(self)
         self.commands = commands = Commands(session, self)
         self.keeping = keeping = Keeping(session, commands, self)
@@ -117,7 +123,8 @@ class Window(QMainWindow):
     @property
     def idle(self) -> bool:
         queues = self.session.jobs, self.session.lookups, self.layouts, self.sync
-        return all(queue.idle for queue in (*queues, self.importing.jobs))
+        settled = not self.health or self.health.idle
+        return settled and all(queue.idle for queue in (*queues, self.importing.jobs))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._closing = not all(job.cancellable for job in self.session.jobs.jobs)
@@ -139,8 +146,13 @@ class Window(QMainWindow):
         self.sync.close()
         self.importing.close()
         self.layouts.close()
+        if self.health:
+            self.health.stop()
         self.session.close()
         event.accept()
+
+    def focusNextPrevChild(self, forward: bool, /) -> bool:
+        return move_focus(self, forward=forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_paths(event.mimeData()):
@@ -197,6 +209,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         session, commands, graph = self.session, self.commands, self.graph
         session.opened.connect(graph.set_places)
+        session.opened.connect(self._note_places)
         session.opened.connect(lambda: self._preferences.add_recent(session.folder))
         session.updated.connect(lambda: graph.set_entries(session.entries, session.edges))
         session.narrowed.connect(self._light_graph)
@@ -212,6 +225,7 @@ class Window(QMainWindow):
         session.jobs.failed.connect(self._stay_open)
         graph.selected.connect(session.select)
         graph.places_changed.connect(session.save_places)
+        graph.places_changed.connect(self._note_places)
         graph.activated.connect(commands.correct.trigger)
         self.list.opened.connect(commands.correct.trigger)
         graph.conflict_chosen.connect(commands.open_conflict)
@@ -238,28 +252,48 @@ class Window(QMainWindow):
         clock.timeout.connect(session.refresh)
         clock.start()
 
+    @property
+    def _page(self) -> QWidget:
+        return self._pages.get(self.session.page) or self.health or self._build_health()
+
+    def _build_health(self) -> HealthPage:
+        self.health = health = HealthPage(self.session, self.commands, lambda: self._places)
+        self._stack.addWidget(health)
+        health.menu_requested.connect(self.menus.pop_up)
+        health.turned.connect(self._show_side)
+        return health
+
+    def _note_places(self, places: Mapping[EntryId, Place]) -> None:
+        self._places = places
+
     def _show_page(self) -> None:
         session = self.session
         waiting = session.proposed and session.page is Page.CONFLICTS
         talking = session.ready and session.page is Page.CONVERSATIONS
         filled = bool(session.entries or session.on_page or waiting or talking)
-        page = self._pages[session.page] if filled else self.welcome
+        page = self._page if filled else self.welcome
         self.setWindowTitle("memviz" if session.blank else f"{session.folder.name} – memviz")
         anything = session.trash or session.proposed or session.clock.conversations
         self.sidebar.setVisible(bool(filled or anything))
         if page is not self._stack.currentWidget():
-            for other in self.welcome, *self._pages.values():
+            for other in self.welcome, *self._pages.values(), *filter(None, [self.health]):
                 # A stack is as wide as its widest page, shown or not.
                 policy = (
                     QSizePolicy.Policy.Preferred if other is page else QSizePolicy.Policy.Ignored
                 )
                 other.setSizePolicy(policy, policy)
+            typing = self.topbar.search.hasFocus() and self._stack.currentWidget() is self.health
             self._stack.setCurrentWidget(page)
-            if not self.sidebar.hasFocus():
+            if not (self.sidebar.hasFocus() or typing):
                 page.setFocus()
             for entry in session.selection[:1]:
                 self._reveal(entry)
-        self.side.setVisible(filled and session.page.inspected)
+        self._show_side()
+
+    def _show_side(self) -> None:
+        page = self._stack.currentWidget()
+        inspected = page.inspected if isinstance(page, HealthPage) else self.session.page.inspected
+        self.side.setVisible(page is not self.welcome and inspected)
 
     def _light_graph(self) -> None:
         self.graph.set_matches(self.preview.lit, self.preview.activation)
@@ -275,17 +309,18 @@ class Window(QMainWindow):
             self.commands.open_conflict(*(conflict.id for conflict in served.conflicts))
 
     def _reveal(self, entry: str) -> None:
-        page = self._pages[self.session.page]
+        page = self._pages.get(self.session.page)
         if isinstance(page, GraphPane | EntryTable):
             page.reveal(EntryId(entry))
 
     def _successor(self, leaving: Set[EntryId]) -> EntryId | None:
-        page = self._pages[self.session.page]
-        return page.successor(leaving) if isinstance(page, EntryTable | ReviewPane) else None
+        page = self._page
+        ordered = EntryTable | ReviewPane | HealthPage
+        return page.successor(leaving) if isinstance(page, ordered) else None
 
     def _enter_results(self) -> None:
         session = self.session
-        self._pages[session.page].setFocus()
+        self._page.setFocus()
         if (
             session.narrowing
             and session.page in (Page.GRAPH, Page.LIST)

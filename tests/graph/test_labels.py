@@ -41,7 +41,8 @@ def test_no_label_covers_anything_or_leaves_the_view(empty, size, topics, titles
         frame, boxes = empty.item.frame, [label.box for label in empty.item.labels]
         marks = [
             QRectF(point.real - radius, point.imag - radius, 2 * radius, 2 * radius)
-            for point, radius in zip(frame.points, frame.radii, strict=True)
+            for point, radius, chosen in zip(frame.points, frame.radii, frame.selected, strict=True)
+            if chosen or not frame.far
         ]
         assert boxes
         assert all(QRectF(empty.viewport.rect()).contains(box) for box in boxes)

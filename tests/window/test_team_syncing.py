@@ -255,7 +255,7 @@ def test_a_screenshot_reaches_no_remote(qapp, pair, tmp_path, monkeypatch):
     set_mode(pair[0].memory, Mode.BATCHED, timedelta(minutes=1))
     started = []
     monkeypatch.setenv("MEMVIZ_HOME", str(pair[0].home))
-    monkeypatch.setattr("memviz.gui.app._application", lambda: qapp)
+    monkeypatch.setattr("memviz.gui.app.start_application", lambda: qapp)
     monkeypatch.setattr("memviz.gui.team.keeper.Keeper.start", lambda *given: started.append(given))
     take_screenshot(Start(pair[0].root), tmp_path / "window.png")
     assert started == []

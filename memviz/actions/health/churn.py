@@ -26,7 +26,7 @@ class BlindSpot:
     folder: str
     commits: int
     nearest: Figure
-    """The entries about the folder that holds it."""
+    """The entries about the folder that holds it, which may be too general to be of use here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ def churn(checkout: Checkout, entries: Collection[Served], now: datetime) -> Chu
     def spot(folder: str) -> BlindSpot:
         above = posixpath.dirname(folder)
         near = (s for s in entries if any(f"{p}/".startswith(f"{above}/") for p in places[s.id]))
-        name = f"Nothing cites {legible(folder)}" + f". About {legible(above)}" * bool(above)
+        name = f"None about {legible(folder)}" + f"; these are about {legible(above)}" * bool(above)
         return BlindSpot(legible(folder), commits[folder], figure_of(name, near))
 
     busy = sorted(

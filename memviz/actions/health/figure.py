@@ -21,6 +21,12 @@ def figure_of(name: str, entries: Iterable[Served]) -> Figure:
     return Figure(name, tuple(served.id for served in entries))
 
 
+def in_doubt(name: str, entries: Iterable[Served]) -> Figure:
+    """The worst first."""
+    doubted = (served for served in entries if not served.freshness.holds)
+    return figure_of(name, sorted(doubted, key=lambda served: -served.freshness.severity))
+
+
 def open_title(served: Served) -> str:
     """A summary gets pasted and shown around, so it holds no word of a private entry."""
     return "A private entry" if served.entry.private else served.entry.title

@@ -14,7 +14,7 @@ from functools import cache, cached_property
 from itertools import accumulate
 
 from memviz.actions.health.churn import why_no_history
-from memviz.actions.health.figure import Figure
+from memviz.actions.health.figure import Figure, in_doubt
 from memviz.actions.health.use import days_between, spoken
 from memviz.actions.health.versions import Version, versions
 from memviz.actions.memory import Memory, View
@@ -86,9 +86,7 @@ class Past:
         return found
 
     def doubted_on(self, day: date) -> Figure:
-        entries = self.on(day).values()
-        doubted = tuple(served.id for served in entries if not served.freshness.holds)
-        return Figure(f"In doubt on {spoken(day)}", doubted)
+        return in_doubt(f"In doubt on {spoken(day)}", self.on(day).values())
 
     def edges_among(self, then: Mapping[EntryId, Served], todays: Sequence[Edge]) -> list[Edge]:
         """The stored links as they were, and today's inferred ones where both ends read as now."""

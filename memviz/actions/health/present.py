@@ -59,7 +59,7 @@ def assess(
         members = [entries[entry] for one in rest for entry in one.everything.entries]
         top[-1] = topic(count(len(rest), "other topic"), members)
     progress(_LABEL, 1, 3)
-    groups = shape(entries, edges)
+    groups = shape({e: s for e, s in entries.items() if not s.record.locked}, edges)
     progress(_LABEL, 2, 3)
     return Health(
         answer=answer(entries.values()),

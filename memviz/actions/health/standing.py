@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from memviz.actions.health.figure import Figure, figure_of, open_topic, percent
+from memviz.actions.health.figure import Figure, figure_of, in_doubt, open_topic, percent
 from memviz.model.states import Freshness, Standing
 from memviz.model.text import count_entries
 from memviz.recall.served import Served
@@ -50,7 +50,7 @@ class Topic:
 def answer(entries: Collection[Served]) -> Answer:
     known = [served for served in entries if not served.record.locked]
     sound = [served for served in known if served.freshness.holds and not served.disputed]
-    doubted = figure_of("In doubt", (s for s in known if not s.freshness.holds))
+    doubted = in_doubt("In doubt", known)
     disputed = figure_of("Disputed", (s for s in known if s.disputed))
     unchecked = figure_of("With no source, and unconfirmed", filter(_is_unchecked, sound))
     wrong, total = len(known) - len(sound), len(known)

@@ -54,6 +54,9 @@ def _revisions(
     try:
         holdings = memory.store.holdings(progress, catch_up=False)
     except Unwritable:
+        holdings = None
+    if not holdings or any(record.locked for record in holdings.records.values()):
+        # Slower, but it passes over what cannot be decrypted.
         yield from memory.store.latest(-1)
         return
     counts = Counter(entry for entry, _ in holdings.shared.values())

@@ -218,6 +218,9 @@ class ConflictDialog(DraftDialog):
         action = make_action(self, verdict.text, partial(self._choose, verdict), verdict.key)
         action.setAutoRepeat(False)
         button = KeyButton(action, primary=verdict.advised)
+        if verdict.key.isdigit():
+            # Only its place on the screen says which side it is for.
+            button.setAccessibleName(f"{verdict.text}, side {verdict.key}")
         action.setParent(button)
         button.addAction(action)
         return button

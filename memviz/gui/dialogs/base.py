@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -155,9 +155,13 @@ class Dialog(QDialog):
         room = behind.adjusted(0, _FRAME - 8, 0, -8)
         size = QSize(self.width(), min(self.heightForWidth(self.width()), room.height()))
         if size != self._fitted:
+            frame = QRect(self.geometry().topLeft(), size)
+            if self._fitted.isValid() and self.isVisible():
+                # What is under the pointer stays there, if there is room to grow downwards.
+                frame.moveBottom(min(frame.bottom(), room.bottom()))
+            else:
+                frame.moveCenter(room.center())
             self._fitted = size
-            frame = QRect(QPoint(), size)
-            frame.moveCenter(room.center())
             self.setGeometry(frame)
 
     def cancel_or(self, text: str, run: Callable[[], object]) -> QLayout:

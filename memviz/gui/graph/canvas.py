@@ -1,6 +1,5 @@
 """What the pointer and the keyboard do on the graph."""
 
-import math
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from html import escape
@@ -35,6 +34,7 @@ _ZOOMS: dict[int, float] = {
 }
 _KEY_PAN = 80
 _HIT_SLACK = 5
+_DIVE = 4
 
 
 class _Gesture(Enum):
@@ -129,7 +129,11 @@ class Canvas(GraphView):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         entry = self._entry_at(event.position())
-        if entry and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+        plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
+        if plain and not entry and self.graph.frame.far:
+            self._end_gesture()
+            self.zoom(_DIVE, as_point(event.position()))
+        elif plain and entry:
             self._end_gesture()
             self._select([entry])
             self.activated.emit(entry)
@@ -178,7 +182,7 @@ class Canvas(GraphView):
         return next(shown, None)
 
     def _entry_at(self, position: QPointF) -> EntryId | None:
-        row = self.graph.frame.row_near(as_point(position), within=_HIT_SLACK)
+        row = self.graph.frame.row_at(as_point(position), within=_HIT_SLACK)
         if row is None:
             titles = (label for label in self.graph.labels if label.role is Role.TITLE)
             row = next((label.row for label in titles if label.box.contains(position)), None)
@@ -212,7 +216,7 @@ class Canvas(GraphView):
         if current := self._current:
             row = frame.row_towards(frame.points[diagram.rows[current]], direction)
         else:
-            row = frame.row_near(complex(frame.width, frame.height) / 2, within=math.inf)
+            row = frame.row_near(complex(frame.width, frame.height) / 2, frame.active)
         if row is not None:
             entry = diagram.ids[row]
             kept = [one for one in self.graph.selection if adding and one != entry]
@@ -233,16 +237,17 @@ class Canvas(GraphView):
 
     def _drop(self) -> None:
         frame, diagram = self.graph.frame, self.graph.diagram
-        points = (diagram.points + self.graph.dragged).tolist()
         rows = np.flatnonzero(frame.selected & frame.active)
-        self.dropped.emit({diagram.ids[row]: points[row] for row in rows})
+        points = (diagram.points[rows] + self.graph.dragged).tolist()
+        self.dropped.emit({diagram.ids[row]: at for row, at in zip(rows, points, strict=True)})
 
     def _lassoed(self) -> list[EntryId]:
         frame, loop = self.graph.frame, polygon(as_points(self.graph.lasso))
-        x, y = frame.points.real, frame.points.imag
+        x, y, box = frame.points.real, frame.points.imag, loop.boundingRect()
+        near = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
         return [
             frame.diagram.ids[row]
-            for row in np.flatnonzero(frame.active)
+            for row in np.flatnonzero(frame.active & near)
             if loop.containsPoint(QPointF(x[row], y[row]), Qt.FillRule.WindingFill)
         ]
 
@@ -280,6 +285,8 @@ def _describe(served: Served) -> list[str]:
         shorten(served.entry.title, 200),
         f"{served.freshness.label} · {trust_of(served).label}",
     ]
+    if served.entry.lifetime:
+        lines.append("A note, which ends unless it is kept")
     if served.note:
         lines.append(shorten(served.note, 300))
     return lines + [conflict.about(served.id) for conflict in served.conflicts[:3]]

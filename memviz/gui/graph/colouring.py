@@ -1,17 +1,17 @@
 """Which colour each entry gets, and the key that explains it."""
 
-from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtGui import QColor
 
 from memviz.gui.facets import Backing, trust_of
 from memviz.gui.graph.choices import ColourBy
+from memviz.gui.graph.diagram import Diagram, confidence_band
+from memviz.gui.graph.geometry import Indices
 from memviz.gui.marks import Shape, freshness_colour, legend_of
 from memviz.gui.theme import blend, theme
 from memviz.model.states import Standing
-from memviz.recall.served import Served
 
 _HUES = 212, 28, 152, 330, 265, 52, 186, 2, 96, 298
 _CONFIDENCE_BANDS = "Under 20%", "20–39%", "40–59%", "60–79%", "80% and over"
@@ -25,19 +25,25 @@ class Swatch(NamedTuple):
 
 
 class Colouring(NamedTuple):
-    colours: list[str]
-    """One for each entry."""
+    inks: list[str]
+    ink_of: Indices
+    """Which of them each entry gets."""
     key: list[Swatch]
     """Empty for freshness, which the sidebar explains."""
 
 
-def colour_entries(entries: Sequence[Served], by: ColourBy) -> Colouring:
-    colours = theme().colours
+def colour_entries(diagram: Diagram, by: ColourBy) -> Colouring:
+    colours, samples = theme().colours, diagram.samples
+
+    def by_kind(inks: list[str], key: list[Swatch]) -> Colouring:
+        used = list(dict.fromkeys(inks))
+        return Colouring(used, np.array([*map(used.index, inks)], np.intp)[diagram.kind_of], key)
+
     match by:
         case ColourBy.FRESHNESS:
-            return Colouring([freshness_colour(served) for served in entries], [])
+            return by_kind([freshness_colour(served) for served in samples], [])
         case ColourBy.TRUST:
-            trusts = list(map(trust_of, entries))
+            trusts = list(map(trust_of, samples))
             inks: dict[Standing | Backing, str] = {
                 Standing.PERSON: colours.accent,
                 Standing.CONFIRMED: colours.fresh,
@@ -47,21 +53,20 @@ def colour_entries(entries: Sequence[Served], by: ColourBy) -> Colouring:
             }
             shown = {*Standing, *trusts}
             key = [Swatch(t.label, ink, *legend_of(t)) for t, ink in inks.items() if t in shown]
-            return Colouring([inks[trust] for trust in trusts], key)
+            return by_kind([inks[trust] for trust in trusts], key)
         case ColourBy.TOPIC:
             # By age, so that a new topic leaves the colours of the others alone.
-            by_age = sorted(entries, key=lambda served: served.entry.created)
-            counts = Counter(served.entry.topic for served in by_age)
-            topics = {topic: _topic_colour(at) for at, topic in enumerate(counts)}
-            key = [Swatch(topic, topics[topic]) for topic, _ in counts.most_common()]
-            return Colouring([topics[served.entry.topic] for served in entries], key)
+            oldest = np.full(len(diagram.topics), np.inf)
+            np.minimum.at(oldest, diagram.topic_of, diagram.created)
+            tints = [_topic_colour(at) for at in oldest.argsort(kind="stable").argsort().tolist()]
+            largest = np.argsort(-np.bincount(diagram.topic_of), kind="stable")
+            key = [Swatch(diagram.topics[at], tints[at]) for at in largest]
+            return Colouring(tints, diagram.topic_of, key)
         case ColourBy.CONFIDENCE:
             low, middle, high = colours.broken, colours.stale, colours.fresh
             ramp = low, blend(low, middle, 0.5), middle, blend(middle, high, 0.5), high
             key = [Swatch(*band) for band in zip(_CONFIDENCE_BANDS, ramp, strict=True)]
-            return Colouring(
-                [ramp[min(round(100 * one.confidence) // 20, 4)] for one in entries], key
-            )
+            return by_kind([ramp[confidence_band(one)] for one in samples], key)
 
 
 def _topic_colour(index: int) -> str:

@@ -1,11 +1,14 @@
 """The placed entries and their links, as arrays with one row for each."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise, repeat
+from typing import TypeVar
 
 import numpy as np
 
+from memviz.gui.facets import trust_of
 from memviz.gui.graph.geometry import (
     Indices,
     Mask,
@@ -15,16 +18,16 @@ from memviz.gui.graph.geometry import (
     find_islands,
     project,
 )
+from memviz.gui.graph.looks import look_of
 from memviz.gui.graph.places import Place
 from memviz.model.conflict import ConflictType, EntryConflict
 from memviz.model.entry import EntryId
-from memviz.model.states import Freshness, Standing
 from memviz.recall.edges import Edge
 from memviz.recall.served import Served
 
-HULL_DIRECTIONS = compass(40)
+T = TypeVar("T", bound=Hashable)
 
-_DOUBT = {Freshness.BROKEN: 3, Freshness.STALE: 2, Freshness.EXPIRED: 1}
+HULL_DIRECTIONS = compass(40)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,10 @@ class Island:
 
 
 class Diagram:
-    """Entries without a place are left out, along with their links."""
+    """Entries without a place are left out, along with their links.
+
+    Making one touches no Qt object, and all that is done entry by entry is done here.
+    """
 
     def __init__(
         self,
@@ -44,48 +50,84 @@ class Diagram:
         edges: Sequence[Edge],
         places: Mapping[EntryId, Place],
     ) -> None:
-        self.ids = sorted(entries.keys() & places.keys())
+        self.ids = sorted(filter(places.__contains__, entries))
         self.rows = {entry: row for row, entry in enumerate(self.ids)}
         self.entries = [entries[entry] for entry in self.ids]
         self.points = as_points(places[entry].point for entry in self.ids)
         self.pinned = np.array([places[entry].pinned for entry in self.ids], bool)
+        self._link(edges)
 
-        edges = [one for one in edges if one.source in self.rows and one.target in self.rows]
-        disputes = dict(_disputes(self.entries, self.rows))
-        disputed = {frozenset((edge.source, edge.target)) for edge in disputes}
-        self.conflicts = list(disputes.values())
-        """The first edges stand for these, in place of any link between the same two entries."""
-        self.edges = [
-            *disputes,
-            *(one for one in edges if frozenset((one.source, one.target)) not in disputed),
-        ]
-        self.sources = np.array([self.rows[edge.source] for edge in self.edges], np.intp)
-        self.targets = np.array([self.rows[edge.target] for edge in self.edges], np.intp)
-        self.stored = np.array([not edge.inferred for edge in self.edges], bool)
-        self.contradicts = np.arange(len(self.edges)) < len(disputes)
+        kinds, self.kind_of = _numbered(
+            (look_of(one, pinned=pinned), trust_of(one), one.record.deleted, confidence_band(one))
+            for one, pinned in zip(self.entries, self.pinned.tolist(), strict=True)
+        )
+        self.samples = [self.entries[row] for row in np.unique(self.kind_of, return_index=True)[1]]
+        """One entry of each kind. Those of a kind are coloured alike, unless that goes by topic."""
+        self.looks, look_of_kind = _numbered(kind[0] for kind in kinds)
+        self.look_of = look_of_kind[self.kind_of]
 
         ends = np.append(self.sources[self.stored], self.targets[self.stored])
         links = np.bincount(ends, minlength=len(self.ids))
         importance = np.array([served.entry.importance for served in self.entries])
         weight = 4 * importance + np.sqrt(links).clip(max=2.5)
         self.radii = (4 + weight).round().clip(5, 10)
-        self.trimmings = np.maximum([_trimming(served) for served in self.entries], 4 * self.pinned)
-        """How far a ring, a conflict sign, a tick or a pin sticks out beyond each radius."""
-
-        doubt = np.array([_doubt(served) for served in self.entries])
+        self.trimmings = np.array([look.trimming for look in self.looks], int)[self.look_of]
+        self.stale = np.array([not look.freshness.holds for look in self.looks], bool)[self.look_of]
+        """Stale, broken or expired."""
+        doubt = np.array([look.doubt for look in self.looks], int)[self.look_of]
         self.doubted = doubt > 0
         self.by_priority = np.lexsort((-weight, -doubt))
 
         topics = [served.entry.topic for served in self.entries]
+        self.topics, self.topic_of = _numbered(topics)
+        self.created = np.array([served.entry.created.timestamp() for served in self.entries])
         self.islands = [
             Island(topics[members[0]], members, _rim(self.points[members]))
             for members in find_islands(self.points, topics)
         ]
 
     def mask(self, entries: Iterable[EntryId]) -> Mask:
-        mask = np.zeros(len(self.ids), bool)
-        mask[[self.rows[entry] for entry in entries if entry in self.rows]] = True
-        return mask
+        mask = np.zeros(len(self.ids) + 1, bool)
+        mask[self.rows_of(entries)] = True
+        return mask[:-1]
+
+    def moved(self, points: Mapping[EntryId, complex]) -> "Diagram":
+        """The same with these entries elsewhere. Its hulls stay as they are."""
+        diagram = copy(self)
+        diagram.points = self.points.copy()
+        diagram.points[self.rows_of(points)] = list(points.values())
+        return diagram
+
+    def rows_of(self, entries: Iterable[EntryId]) -> Indices:
+        """-1 for one that has none."""
+        return np.fromiter(map(self.rows.get, entries, repeat(-1)), np.intp)
+
+    def _link(self, edges: Sequence[Edge]) -> None:
+        disputes = dict(_disputes(self.entries, self.rows))
+        self.conflicts = list(disputes.values())
+        """The first edges stand for these, in place of any link between the same two entries."""
+        edges = [*disputes, *edges]
+        sources = self.rows_of(edge.source for edge in edges)
+        targets = self.rows_of(edge.target for edge in edges)
+        pairs = np.minimum(sources, targets) * len(self.ids) + np.maximum(sources, targets)
+        kept = (sources >= 0) & (targets >= 0) & ~np.isin(pairs, pairs[: len(disputes)])
+        kept[: len(disputes)] = True
+        self.edges = list(compress(edges, kept.tolist()))
+        self.sources, self.targets = sources[kept], targets[kept]
+        self.stored = np.array([not edge.inferred for edge in self.edges], bool)
+        self.contradicts = np.arange(len(self.edges)) < len(disputes)
+
+
+def confidence_band(served: Served) -> int:
+    """Which fifth, from 0 to 4."""
+    return min(round(100 * served.confidence) // 20, 4)
+
+
+def _numbered(values: Iterable[T]) -> tuple[list[T], Indices]:
+    """The different values, and which of them each is."""
+    numbers: dict[T, int] = {}
+    which = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.intp)
+    return list(numbers), which
 
 
 def _disputes(
@@ -98,15 +140,6 @@ def _disputes(
                 for source, target in pairwise(conflict.entries):
                     if source in placed and target in placed:
                         yield Edge(source, target, name, 1), conflict
-
-
-def _doubt(served: Served) -> int:
-    return _DOUBT.get(served.freshness, 0) + bool(served.conflicts)
-
-
-def _trimming(served: Served) -> int:
-    signed = served.conflicts or served.verified or served.pinned
-    return 3 if served.standing is Standing.PERSON or signed else 0
 
 
 def _rim(points: Points) -> Points:

@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memviz.gui.graph.choices import Links
 from memviz.gui.graph.diagram import HULL_DIRECTIONS, Diagram, Island
-from memviz.gui.graph.geometry import Floats, Indices, Mask, Points, bounds
+from memviz.gui.graph.geometry import Floats, Indices, Mask, Points
 from memviz.model.conflict import EntryConflict
 
 SELECTION_RING = 5
+FEW = 160
+"""So many entries can be singled out, and named, from any distance."""
 
-_FEW_MATCHES = 160
+# From further away, a title could belong to any of several marks.
+_TITLE_SCALE = 0.42
+_MARK_SCALE = 0.17
+_ROUGH_MARK_SCALE = 0.3
 _BOW = 0.09
 _MOST_BOW = 36
 _HIT_STEPS = 12
@@ -21,29 +29,82 @@ _HIT_STEPS = 12
 _HULL_PADDING = 44 * HULL_DIRECTIONS.real + 1j * (30 * HULL_DIRECTIONS.imag + 7)
 
 
+class Sight(NamedTuple):
+    """A viewport, in which a point of the diagram appears at `point * scale + origin`."""
+
+    width: int
+    height: int
+    scale: float
+    origin: complex
+
+    def zoomed(self, factor: float) -> "Sight":
+        middle = complex(self.width, self.height) / 2
+        origin = middle - (middle - self.origin) * factor
+        return self._replace(scale=self.scale * factor, origin=origin)
+
+
+class Hull(NamedTuple):
+    island: Island
+    outline: Points
+    active: int
+    """How many of its entries pass the filter."""
+    stale: int
+    """How many of those are stale, broken or expired."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Frame:
     """Every point and length here is in the pixels of the viewport."""
 
     diagram: Diagram
-    width: int
-    height: int
-    scale: float
-    origin: complex
+    sight: Sight
     points: Points
     active: Mask
     """Entries that pass the filter. The others are only a backdrop."""
     selected: Mask
     links: Links
+    rough: bool = False
+    """It is seen only while the view moves."""
+
+    @property
+    def width(self) -> int:
+        return self.sight.width
+
+    @property
+    def height(self) -> int:
+        return self.sight.height
+
+    @property
+    def scale(self) -> float:
+        return self.sight.scale
+
+    @property
+    def distant(self) -> bool:
+        """Whether there is no room for a mark for every entry."""
+        return self.scale < (_ROUGH_MARK_SCALE if self.rough else _MARK_SCALE)
+
+    @property
+    def crowded(self) -> bool:
+        """Whether topics are named in place of entries."""
+        return self.scale < _TITLE_SCALE and not self._few
+
+    @property
+    def far(self) -> bool:
+        """Whether even the entries that pass the filter are specks."""
+        return self.distant and not self._few
+
+    @cached_property
+    def _few(self) -> bool:
+        return bool(np.count_nonzero(self.active) <= FEW)
 
     @cached_property
     def radii(self) -> Floats:
         # Marks shrink more slowly than the gaps between them, and stop before they would touch.
         factor = min(self.scale**0.55, 3 * self.scale + 0.05, 1.3)
         radii = factor * self.diagram.radii
-        if self.active.sum() <= _FEW_MATCHES < len(radii):
-            # The few that a search finds in a large graph must not be specks.
-            radii = np.where(self.active, radii.clip(min=4), radii)
+        if len(radii) > FEW and (self._few or self.far):
+            # The few that a search finds or a person picks in a large graph must not be specks.
+            radii = np.where(self.active if self._few else self.selected, radii.clip(min=4), radii)
         return np.asarray((2 * radii).round().clip(min=2) / 2)
 
     @cached_property
@@ -53,30 +114,36 @@ class Frame:
 
     @cached_property
     def in_view(self) -> Mask:
-        return self.sees(self.points, self.points, margin=20)
+        return np.asarray(self.sides(self.points, margin=20) == 0)
 
     @cached_property
-    def hulls(self) -> list[tuple[Island, Points]]:
-        """The islands in view, each with its outline."""
+    def hulls(self) -> list[Hull]:
+        """Those of the islands in view."""
         islands = self.diagram.islands
         if not islands:
             return []
-        rims = np.array([island.rim for island in islands]) * self.scale + self.origin
-        outlines = rims + _HULL_PADDING * min(self.scale, 1.25)
-        corners = np.array([bounds(outline) for outline in outlines]).T
-        return [(islands[at], outlines[at]) for at in np.flatnonzero(self.sees(*corners))]
+        rims = np.array([island.rim for island in islands]) * self.scale + self.sight.origin
+        outlines = rims + _HULL_PADDING * min(self.scale, 1.25) + self.far * 2 * HULL_DIRECTIONS
+        seen = np.bitwise_and.reduce(self.sides(outlines), axis=1) == 0
+        counted = self.active, self.active & self.diagram.stale
+        return [
+            Hull(island, outline, *(int(np.count_nonzero(one[island.members])) for one in counted))
+            for island, outline in zip(compress(islands, seen), outlines[seen], strict=True)
+        ]
 
     @cached_property
     def shown_links(self) -> Mask:
-        diagram = self.diagram
-        shown = self.active[diagram.sources] & self.active[diagram.targets]
-        if self.links is not Links.ALL:
-            shown &= diagram.stored & (self.links is Links.STORED)
-        return shown & self.sees(self.points[diagram.sources], self.points[diagram.targets])
+        diagram, sides = self.diagram, self.sides(self.points)
+        if self.links is Links.NONE:
+            return np.zeros_like(diagram.stored)
+        shown: Mask = sides[diagram.sources] & sides[diagram.targets] == 0
+        if not self.active.all():
+            shown &= self.active[diagram.sources] & self.active[diagram.targets]
+        return shown & diagram.stored if self.links is Links.STORED else shown
 
-    @cached_property
-    def link_lengths(self) -> Floats:
-        return np.abs(self.points[self.diagram.sources] - self.points[self.diagram.targets])
+    def lengths(self, links: Indices) -> Floats:
+        diagram = self.diagram
+        return np.abs(self.points[diagram.sources[links]] - self.points[diagram.targets[links]])
 
     def links_of(self, entries: Mask) -> Indices:
         touching = entries[self.diagram.sources] | entries[self.diagram.targets]
@@ -98,18 +165,23 @@ class Frame:
         weights = np.array([(1 - t) ** 2, 2 * t * (1 - t), t**2])
         return np.asarray(np.einsum("ie,it->et", [start, control, end], weights))
 
-    def sees(self, one: Points, other: Points, margin: float = 0) -> Mask:
-        """Whether the box between each pair of corners reaches into the view."""
-        return np.asarray(
-            (np.maximum(one.real, other.real) >= -margin)
-            & (np.minimum(one.real, other.real) <= self.width + margin)
-            & (np.maximum(one.imag, other.imag) >= -margin)
-            & (np.minimum(one.imag, other.imag) <= self.height + margin)
+    def sides(self, points: Points, margin: float = 0) -> NDArray[np.uint8]:
+        """For each point, a bit for each side of the view that it lies beyond."""
+        x, y = points.real, points.imag
+        beyond = x < -margin, x > self.width + margin, y < -margin, y > self.height + margin
+        left, right, above, below = (one.view(np.uint8) for one in beyond)
+        return np.asarray(left + 2 * right + 4 * above + 8 * below, np.uint8)
+
+    def row_at(self, point: complex, *, within: float) -> int | None:
+        """A speck is no target, or there would be nowhere to take hold of the view."""
+        return self.row_near(
+            point, self.active & self.selected if self.far else self.active, within
         )
 
-    def row_near(self, point: complex, *, within: float) -> int | None:
-        gaps = np.where(self.active, np.abs(self.points - point) - self.radii, np.inf)
-        return int(gaps.argmin()) if (gaps < within).any() else None
+    def row_near(self, point: complex, among: Mask, within: float = np.inf) -> int | None:
+        rows = np.flatnonzero(among)
+        gaps = np.abs(self.points[rows] - point) - self.radii[rows]
+        return int(rows[gaps.argmin()]) if (gaps < within).any() else None
 
     def conflict_near(self, point: complex, *, within: float) -> EntryConflict | None:
         links = np.flatnonzero(self.shown_links & self.diagram.contradicts)

@@ -1,33 +1,55 @@
 """The one graphics item that draws the whole graph."""
 
 from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPixmap
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPixmap, QRegion
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
-from memviz.gui.graph.choices import Links
+from memviz.gui.graph.choices import ColourBy, Links
+from memviz.gui.graph.colouring import Colouring, colour_entries
 from memviz.gui.graph.diagram import Diagram
-from memviz.gui.graph.frame import Frame
-from memviz.gui.graph.geometry import as_points
-from memviz.gui.graph.labels import Label, Role, place_labels
-from memviz.gui.graph.lettering import Lettering
-from memviz.gui.graph.lights import Pulses, paint_glow
-from memviz.gui.graph.sprites import Sprites
-from memviz.gui.graph.strokes import paint_highlighted_links, paint_links, polygon, tint
+from memviz.gui.graph.frame import Frame, Sight
+from memviz.gui.graph.geometry import Mask, as_points
+from memviz.gui.graph.labels import Label, Letterings, place_labels
+from memviz.gui.graph.lights import Pulses
+from memviz.gui.graph.painting import paint_frame, paint_labels
+from memviz.gui.graph.strokes import paint_highlighted_links, polygon, tint
 from memviz.gui.marks import paint_outline, shape_of
-from memviz.gui.theme import blend, theme
+from memviz.gui.theme import theme
 from memviz.model.entry import EntryId
 
-_FADED = 0.13
+MOST_LIVE = 400
+"""A larger graph is not drawn again while the view moves, but when that comes to rest."""
+
+_REST_MS = 80
+_SURROUND = 3
+_MOST_STRETCHED = 2.5
+
+
+@dataclass(frozen=True, slots=True)
+class _Picture:
+    pixmap: QPixmap
+    sight: Sight
+
+    def box_in(self, sight: Sight) -> QRectF:
+        stretch = sight.scale / self.sight.scale
+        corner = sight.origin - self.sight.origin * stretch
+        size = self.pixmap.deviceIndependentSize() * stretch
+        return QRectF(QPointF(corner.real, corner.imag), size)
+
+    def paint(self, painter: QPainter, sight: Sight) -> None:
+        painter.drawPixmap(self.box_in(sight), self.pixmap, QRectF(self.pixmap.rect()))
 
 
 class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
     """Call `redraw` after changing an attribute, or just `update` for `hovered` and `lasso`.
 
-    Those and the pulses are painted over a kept picture, so they cost little in any graph.
+    Those and the pulses are painted over a kept picture, so they cost little in any graph. Marks
+    and words keep their size at any zoom, so the item's coordinates are the viewport's pixels.
     """
 
     def __init__(self, font: QFont) -> None:
@@ -42,69 +64,72 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
         self.lasso: list[complex] = []
         self.pulses = Pulses(self)
         self.pulses.ticked.connect(self.update)
+        self._sight = Sight(1, 1, 1, 0j)
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self.redraw)
         self._frame: Frame | None = None
         self._labels: list[Label] | None = None
-        self._picture: QPixmap | None = None
+        self._picture: _Picture | None = None
+        self._surround: _Picture | None = None
+        """The view from further away, for what a move brings in at the sides."""
+        self._matched: tuple[Set[EntryId], Mask] | None = None
         self.set_font(font)
-        self.set_diagram(Diagram({}, (), {}), [])
+        diagram = Diagram({}, (), {})
+        self.set_diagram(diagram, colour_entries(diagram, ColourBy.FRESHNESS))
 
-    def set_diagram(self, diagram: Diagram, colours: Sequence[str]) -> None:
-        self.diagram = diagram
-        self._sprites = Sprites(diagram, colours)
+    def set_diagram(self, diagram: Diagram, colouring: Colouring) -> None:
+        self.diagram, self._colouring, self._matched = diagram, colouring, None
         self.redraw()
 
     def set_font(self, font: QFont) -> None:
-        self._titles, self._captions = Lettering(font), Lettering(font, caption=True)
+        self._letterings = Letterings.like(font)
         self.redraw()
 
+    def look(self, sight: Sight) -> None:
+        if (sight.width, sight.height) != (self._sight.width, self._sight.height):
+            self.prepareGeometryChange()
+        self._sight, self._frame, self._labels = sight, None, None
+        if len(self.diagram.ids) > MOST_LIVE and self._can_stretch():
+            self._rest.start()
+            self.update()
+        else:
+            self.redraw()
+
     def redraw(self) -> None:
-        self._frame = self._labels = self._picture = None
+        self._frame = self._labels = self._picture = self._surround = None
+        self._rest.stop()
         self.update()
+
+    @property
+    def sharp(self) -> bool:
+        """Whether what is on the screen was drawn for this very view."""
+        return self._picture is not None and self._picture.sight == self._sight
 
     @property
     def frame(self) -> Frame:
         if self._frame is None:
-            box, diagram = self.getViewBox(), self.diagram
-            transform = box.childTransform()
-            scale, origin = transform.m11(), complex(transform.dx(), transform.dy())
-            selected = diagram.mask(self.selection)
-            active = np.ones_like(selected) if self.matches is None else diagram.mask(self.matches)
-            self._frame = Frame(
-                diagram=diagram,
-                width=round(box.width()),
-                height=round(box.height()),
-                scale=scale,
-                origin=origin,
-                points=(diagram.points + self.dragged * (selected & active)) * scale + origin,
-                active=active,
-                selected=selected,
-                links=self.links,
-            )
+            self._frame = self._frame_for(self._sight)
         return self._frame
 
     @property
     def labels(self) -> list[Label]:
         if self._labels is None:
-            self._labels = place_labels(self.frame, self._titles, self._captions)
+            self._labels = place_labels(self.frame, self._letterings)
         return self._labels
 
     def boundingRect(self) -> QRectF:
-        return QRectF(self.viewRect() or QRectF())
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-        self.redraw()
+        return QRectF(0, 0, self._sight.width, self._sight.height)
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         ratio = painter.device().devicePixelRatioF()
-        if self._picture is None or self._picture.devicePixelRatio() != ratio:
-            self._picture = self._render(ratio)
-        # Marks and words keep their size at any zoom, so all drawing is in pixels.
-        painter.setTransform(self.sceneTransform().inverted()[0], combine=True)
-        painter.drawPixmap(0, 0, self._picture)
+        if self._picture is None or self._picture.pixmap.devicePixelRatio() != ratio:
+            self._picture = self._render(self.frame, self.labels, ratio)
+        self._picture.paint(painter, self._sight)
+        if not self.sharp:
+            self._fill_sides(painter, self._picture, ratio)
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.pulses.paint(painter, self.frame)
         self._paint_hover(painter)
@@ -114,47 +139,56 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
             painter.setBrush(tint(accent, 0.1))
             painter.drawPolygon(polygon(as_points(self.lasso)), Qt.FillRule.WindingFill)
 
-    def _render(self, ratio: float) -> QPixmap:
-        frame, colours = self.frame, theme().colours
-        picture = QPixmap(round(frame.width * ratio), round(frame.height * ratio))
-        picture.setDevicePixelRatio(ratio)
-        picture.fill(QColor(colours.canvas))
-        with QPainter(picture) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._sprites.paint(painter, frame, ~frame.active, _FADED)
-            paint_links(painter, frame)
-            self._veil_labels(painter)
-            paint_highlighted_links(painter, frame, frame.links_of(frame.selected))
-            self._veil_labels(painter)
-            painter.setPen(Qt.PenStyle.NoPen)
-            for island, outline in frame.hulls:
-                lit = frame.active[island.members].any()
-                painter.setBrush(tint(colours.dim, 0.075 if lit else 0.025))
-                painter.drawConvexPolygon(polygon(outline))
-            paint_glow(painter, frame, self.activation)
-            self._sprites.paint(painter, frame, frame.active)
-            for label in self.labels:
-                painter.setPen(QColor(self._ink(label)))
-                lettering = self._captions if label.role is Role.CAPTION else self._titles
-                lettering.paint(painter, label.block, label.box)
-        return picture
+    def _can_stretch(self) -> bool:
+        if not self._picture:
+            return False
+        box = self._picture.box_in(self._sight)
+        margin = (_SURROUND - 1) / 2
+        x, y = box.width() * margin, box.height() * margin
+        covered = box.adjusted(-x, -y, x, y).contains(self.boundingRect())
+        return covered and self._sight.scale <= self._picture.sight.scale * _MOST_STRETCHED
 
-    def _veil_labels(self, painter: QPainter) -> None:
-        """Dim the links behind the words. Hulls must come after, to tint these patches too."""
-        veil = tint(theme().colours.canvas, 0.62)
-        for label in self.labels:
-            painter.fillRect(label.box.adjusted(1, 0, -1, 0), veil)
+    def _fill_sides(self, painter: QPainter, picture: _Picture, ratio: float) -> None:
+        inner = picture.box_in(self._sight).toAlignedRect().adjusted(1, 1, -1, -1)
+        bare = QRegion(QRect(0, 0, self._sight.width, self._sight.height)) - QRegion(inner)
+        if bare.isEmpty():
+            return
+        if self._surround is None:
+            wide = self._frame_for(picture.sight.zoomed(1 / _SURROUND))
+            self._surround = self._render(replace(wide, links=Links.NONE, rough=True), (), ratio)
+        painter.setClipRegion(bare)
+        self._surround.paint(painter, self._sight)
 
-    def _ink(self, label: Label) -> str:
-        colours = theme().colours
-        match label.role:
-            case Role.CAPTION:
-                return colours.dim
-            case Role.LINK:
-                return colours.conflict if self.diagram.contradicts[label.row] else colours.accent
-            case Role.TITLE:
-                stands_out = self.frame.selected[label.row] or self.diagram.doubted[label.row]
-                return colours.text if stands_out else blend(colours.text, colours.dim, 0.3)
+    def _frame_for(self, sight: Sight) -> Frame:
+        diagram = self.diagram
+        selected, active, points = diagram.mask(self.selection), self._active(), diagram.points
+        if self.dragged:
+            points = points + self.dragged * (selected & active)
+        return Frame(
+            diagram=diagram,
+            sight=sight,
+            points=points * sight.scale + sight.origin,
+            active=active,
+            selected=selected,
+            links=self.links,
+        )
+
+    def _active(self) -> Mask:
+        if self.matches is None:
+            return np.ones(len(self.diagram.ids), bool)
+        if not self._matched or self._matched[0] is not self.matches:
+            self._matched = self.matches, self.diagram.mask(self.matches)
+        return self._matched[1]
+
+    def _render(self, frame: Frame, labels: Sequence[Label], ratio: float) -> _Picture:
+        pixmap = QPixmap(round(frame.width * ratio), round(frame.height * ratio))
+        pixmap.setDevicePixelRatio(ratio)
+        pixmap.fill(QColor(theme().colours.canvas))
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not frame.rough)
+            paint_frame(painter, frame, self._colouring, labels, self.activation)
+            paint_labels(painter, frame, labels, self._letterings)
+        return _Picture(pixmap, frame.sight)
 
     def _paint_hover(self, painter: QPainter) -> None:
         if self.hovered not in self.diagram.rows:

@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFont
 
-from memviz.gui.graph.frame import Frame
+from memviz.gui.graph.frame import FEW, Frame, Hull
 from memviz.gui.graph.geometry import Indices, Points, bounds
 from memviz.gui.graph.lattice import COLUMN
 from memviz.gui.graph.lettering import Block, Lettering
 from memviz.gui.importing.naming import short_title
 
-_MOST_TITLES = 160
-_MOST_CAPTIONS = 60
+_MOST_CAPTIONS = 100
 _MOST_LINK_NAMES = 24
-# From further away, a title could belong to any of several marks.
-_TITLE_SCALE = 0.42
 _EDGE = 3
 _SIDE_GAP = 3
 _CAPTION_WIDTH = 200
+_NARROWEST_NAMED = 14
+_WORRYING = 0.2
 
 Spots = Iterator[tuple[Block, complex]]
 """Ways to set a text, best first, each with the point at its centre."""
@@ -38,21 +38,34 @@ class Label(NamedTuple):
     """The entry or link that it names. For a caption, one member of the topic."""
     block: Block
     box: QRectF
+    below: Block | None = None
+    """Under a caption, its topic's share of stale entries."""
+    warns: bool = False
 
 
-def place_labels(frame: Frame, titles: Lettering, captions: Lettering) -> list[Label]:
+class Letterings(NamedTuple):
+    titles: Lettering
+    captions: Lettering
+
+    @classmethod
+    def like(cls, font: QFont) -> "Letterings":
+        return cls(Lettering(font), Lettering(font, caption=True))
+
+    def of(self, role: Role) -> Lettering:
+        return self.captions if role is Role.CAPTION else self.titles
+
+
+def place_labels(frame: Frame, letterings: Letterings) -> list[Label]:
     """Captions first, then selected and doubted entries, the links selected, and the rest."""
-    board = _Board(frame)
-    hulls = [hull for hull in frame.hulls if frame.active[hull[0].members].any()]
-    for island, outline in hulls[:_MOST_CAPTIONS]:
-        spots = _caption_spots(frame, island.topic, outline, captions)
-        board.place(Role.CAPTION, island.members[0], spots)
+    board, titles = _Board(frame), letterings.titles
+    for hull in [hull for hull in frame.hulls if hull.active][:_MOST_CAPTIONS]:
+        _place_caption(board, frame, hull, letterings)
 
     rows = _rows_to_name(frame)
     urgent = (frame.selected | frame.diagram.doubted)[rows]
     _place_titles(board, frame, rows[urgent], titles)
 
-    links = frame.links_of(frame.selected)
+    links = frame.links_of(frame.selected) if frame.selected.any() else rows[:0]
     links = links[frame.diagram.stored[links]][:_MOST_LINK_NAMES]
     for link, curve in zip(links, frame.curves(links, 20), strict=True):
         block = titles.wrap(frame.diagram.edges[link].type.replace("_", " "), _CAPTION_WIDTH, 1)
@@ -69,15 +82,20 @@ class _Board:
         self.labels: list[Label] = []
         self._width, self._height = frame.width, frame.height
         self._taken = np.zeros((frame.height, frame.width), bool)
-        shown = frame.in_view & frame.active
+        marked = frame.active & frame.selected if frame.far else frame.active
+        shown = np.flatnonzero(frame.in_view & marked)[: FEW if frame.far else None]
         points, reach = frame.points[shown], frame.reach[shown]
         sides = points.real - reach, points.imag - reach, points.real + reach, points.imag + reach
         for left, top, right, bottom in np.floor(sides).clip(min=-1).astype(int).T.tolist():
             self._taken[max(top, 0) : bottom + 1, max(left, 0) : right + 1] = True
 
-    def place(self, role: Role, row: int, spots: Spots) -> bool:
+    def place(
+        self, role: Role, row: int, spots: Spots, below: Block | None = None, *, warns: bool = False
+    ) -> bool:
         for block, centre in spots:
-            width, height = int(block.width) + 1 + 2 * _SIDE_GAP, int(block.height)
+            blocks = (block, below) if below else (block,)
+            width = int(max(one.width for one in blocks)) + 1 + 2 * _SIDE_GAP
+            height = int(sum(one.height for one in blocks))
             left, top = round(centre.real - width / 2), round(centre.imag - height / 2)
             # A label at the side of the view may slide a little rather than be dropped.
             inside = max(_EDGE, min(left, self._width - _EDGE - width))
@@ -88,9 +106,30 @@ class _Board:
             area = self._taken[top : top + height, inside : inside + width]
             if not area.any():
                 area[:] = True
-                self.labels.append(Label(role, int(row), block, QRectF(inside, top, width, height)))
+                box = QRectF(inside, top, width, height)
+                self.labels.append(Label(role, int(row), block, box, below, warns))
                 return True
         return False
+
+
+def _place_caption(board: _Board, frame: Frame, hull: Hull, letterings: Letterings) -> None:
+    """Its share of stale entries goes with it, where that cannot be seen from their marks."""
+    topic, row, share = hull.island.topic, hull.island.members[0], hull.stale / hull.active
+    below = letterings.titles.wrap(_stale_share(share), _CAPTION_WIDTH, 1)
+    for extra in (below, None) if frame.crowded else (None,):
+        if frame.far:
+            spots = _plate_spots(frame, topic, hull.outline, letterings.captions)
+        else:
+            rise = extra.height / 2 if extra else 0
+            spots = _caption_spots(frame, topic, hull.outline, letterings.captions, rise)
+        if board.place(Role.CAPTION, row, spots, extra, warns=share >= _WORRYING):
+            return
+
+
+def _stale_share(share: float) -> str:
+    if not share:
+        return "none stale"
+    return "<1% stale" if share < 0.01 else f"{share:.0%} stale"
 
 
 def _place_titles(board: _Board, frame: Frame, rows: Indices, lettering: Lettering) -> None:
@@ -105,12 +144,12 @@ def _place_titles(board: _Board, frame: Frame, rows: Indices, lettering: Letteri
 
 
 def _rows_to_name(frame: Frame) -> Indices:
-    order = frame.diagram.by_priority
-    order = order[np.argsort(~frame.selected[order], kind="stable")]
-    rows = order[(frame.active & frame.sees(frame.points, frame.points))[order]]
-    if frame.scale < _TITLE_SCALE and frame.active.sum() > _MOST_TITLES:
-        rows = rows[frame.selected[rows]]
-    return rows[:_MOST_TITLES]
+    named = frame.active & (frame.sides(frame.points) == 0)
+    if frame.crowded:
+        # Of a large selection, the titles would hide the topics.
+        named &= frame.selected & (np.count_nonzero(frame.selected) <= FEW)
+    rows: Indices = frame.diagram.by_priority[named[frame.diagram.by_priority]]
+    return rows[np.argsort(~frame.selected[rows], kind="stable")][:FEW]
 
 
 def _title_spots(frame: Frame, row: int, lettering: Lettering, *, modest: bool = False) -> Spots:
@@ -131,14 +170,30 @@ def _title_spots(frame: Frame, row: int, lettering: Lettering, *, modest: bool =
             yield block, point + down + slide
 
 
-def _caption_spots(frame: Frame, topic: str, outline: Points, lettering: Lettering) -> Spots:
+def _plate_spots(frame: Frame, topic: str, outline: Points, lettering: Lettering) -> Spots:
+    """Over the specks, in the middle of as much of the hull as is in view."""
+    top_left, bottom_right = bounds(outline)
+    left, right = max(top_left.real, 0), min(bottom_right.real, frame.width)
+    top, bottom = max(top_left.imag, 0), min(bottom_right.imag, frame.height)
+    if min(right - left, bottom - top) < _NARROWEST_NAMED:
+        return
+    whole = lettering.wrap(topic.upper(), _CAPTION_WIDTH, 1)
+    short = lettering.wrap((topic.rpartition("/")[2] or topic).upper(), _CAPTION_WIDTH, 1)
+    middle, size = complex(left + right, top + bottom) / 2, min(right - left, bottom - top)
+    for step in 0, -0.15j, 0.15j, -0.15, 0.15:
+        yield whole if whole.width < 0.8 * (right - left) else short, middle + step * size
+
+
+def _caption_spots(
+    frame: Frame, topic: str, outline: Points, lettering: Lettering, rise: float
+) -> Spots:
     """Only ever at the top: below its hull, a caption would seem to name the next one down."""
     within = outline[(outline.real >= 0) & (outline.real <= frame.width)]
     top_left, bottom_right = bounds(within if len(within) else outline)
     left, right = max(top_left.real, 0), min(bottom_right.real, frame.width)
     for text in dict.fromkeys([topic, topic.rpartition("/")[2] or topic]):
         block = lettering.wrap(text.upper(), _CAPTION_WIDTH, 1)
-        half = block.height / 2 + 2
+        half = block.height / 2 + 2 + rise
         y = max(top_left.imag - half, half + _EDGE)
         for slide in 0, 0.15, -0.15:
             for drop in 0, half / 2, half, -half / 2:

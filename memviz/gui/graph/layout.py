@@ -17,7 +17,8 @@ from memviz.recall.edges import Edge
 
 LABEL = "Laying out the graph"
 
-_PACKING_BUDGET = 320
+_PACKING_BUDGET = 160
+_SMALL = 400
 _GATHERINGS = 24
 _TRADES = 60
 _ROOM_TO_GROW = 60
@@ -124,7 +125,9 @@ class _Layout:
             placed = stack([shifted(*pair) for pair in zip(shapes, centres, strict=True)])
             return float(screen_needed(placed.max(axis=0)))
 
-        attempts = 1 if adding else max(1, _PACKING_BUDGET // max(8, len(groups)))
+        # A tight packing matters most in a small graph, whose titles must fit into the window.
+        budget = _PACKING_BUDGET * (2 if len(self.ids) < _SMALL else 1)
+        attempts = 1 if adding else max(1, budget // max(8, len(groups)))
         centres = min(map(pack, range(attempts)), key=size)
         for group, one, centre in zip(groups, seats, centres, strict=True):
             self.points[group] = one + centre

@@ -66,7 +66,8 @@ def _first_clearing(shape: Floats, taken: Floats) -> Floats:
 
     order = enters.argsort(axis=1)
     enters, leaves = (np.take_along_axis(one, order, axis=1) for one in (enters, leaves))
-    cleared = np.maximum.accumulate(np.pad(leaves, ((0, 0), (1, 0))), axis=1)
-    gaps = np.pad(enters, ((0, 0), (0, 1)), constant_values=np.inf) >= cleared
+    edge = np.zeros((len(_RAYS), 1))
+    cleared = np.maximum.accumulate(np.hstack([edge, leaves]), axis=1)
+    gaps = np.hstack([enters, edge + np.inf]) >= cleared
     first: Floats = cleared[np.arange(len(_RAYS)), gaps.argmax(axis=1)]
     return first

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence, Set
 
-import networkx as nx
+import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
@@ -12,7 +12,7 @@ from memviz.gui.graph.choices import ColourBy, Links, Neighbours
 from memviz.gui.graph.colouring import colour_entries
 from memviz.gui.graph.controls import MARGIN, Chooser, Legend, Notice
 from memviz.gui.graph.diagram import Diagram
-from memviz.gui.graph.geometry import as_points
+from memviz.gui.graph.drafter import Draft, Drafter
 from memviz.gui.graph.placer import Placer
 from memviz.gui.graph.places import Place
 from memviz.gui.graph.view import ZOOM_STEP
@@ -20,7 +20,7 @@ from memviz.gui.jobs import JobQueue
 from memviz.gui.theme import theme
 from memviz.model.entry import EntryId
 from memviz.model.text import count_entries
-from memviz.recall.edges import Edge, build_graph, neighbourhood
+from memviz.recall.edges import Edge
 from memviz.recall.served import Served
 
 _PATIENCE_MS = 300
@@ -41,9 +41,9 @@ class GraphPane(QWidget):
         self._entries: Mapping[EntryId, Served] = {}
         self._edges: Sequence[Edge] = ()
         self._matches: Set[EntryId] | None = None
-        self._network: nx.Graph[EntryId] | None = None
         self._awaited: EntryId | None = None
         self._placer = Placer(jobs, self)
+        self._drafter = Drafter(jobs, self)
         # A quick layout must not flash a message.
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
 
@@ -78,13 +78,11 @@ class GraphPane(QWidget):
         self._entries, self._edges, self._matches = {}, (), None
         self._placer.reset(places)
         self.canvas.set_selection([])
-        self._rebuild()
+        self._rebuild(urgent=True)
 
     def set_entries(self, entries: Mapping[EntryId, Served], edges: Sequence[Edge]) -> None:
         """An entry that has no place yet appears when the layout job has found it one."""
-        self._entries, self._edges = dict(entries), tuple(edges)
-        topics = {entry: served.entry.topic for entry, served in entries.items()}
-        self._placer.set_entries(topics, self._edges)
+        self._entries, self._edges = entries, edges
         self._rebuild()
 
     def set_matches(
@@ -103,9 +101,9 @@ class GraphPane(QWidget):
 
     def reveal(self, id: EntryId) -> None:
         """Pan to an entry if it is out of view. One that is being placed is revealed after."""
-        self._awaited = id if self._placer.busy else None
-        if id in self._graph.diagram.rows:
-            self.canvas.reveal(self._placer.places[id].point)
+        self._awaited = id if self._placer.busy or self._drafter.busy else None
+        if id in (diagram := self._graph.diagram).rows:
+            self.canvas.reveal(diagram.points[diagram.rows[id]])
 
     def fit(self) -> None:
         self.canvas.fit()
@@ -154,8 +152,11 @@ class GraphPane(QWidget):
         self.canvas.activated.connect(self.activated)
         self.canvas.conflict_chosen.connect(self.conflict_chosen)
         self.canvas.menu_requested.connect(self.menu_requested)
-        self.canvas.dropped.connect(self._placer.pin)
+        self.canvas.dropped.connect(self._pin)
+        self._drafter.drafted.connect(self._adopt)
+        self._drafter.failed.connect(self._placer.fail)
         self.notice.retried.connect(self._placer.run)
+        self.notice.retried.connect(self._rebuild)
         self._placer.moved.connect(self._show_places)
         self._placer.status_changed.connect(self._patience.start)
         self._placer.status_changed.connect(self._explain)
@@ -165,22 +166,30 @@ class GraphPane(QWidget):
         self._neighbours.changed.connect(self._refilter)
         theme().changed.connect(self._recolour)
 
-    def _show_places(self) -> None:
-        self._rebuild()
-        self.places_changed.emit(dict(self._placer.places))
+    def _pin(self, points: Mapping[EntryId, complex]) -> None:
+        # At once, or in a large graph they would jump back until its next diagram came.
+        self._show(self._graph.diagram.moved(points))
+        self._placer.pin(points)
 
-    def _rebuild(self) -> None:
-        before = self._graph.diagram
-        diagram = Diagram(self._entries, self._edges, self._placer.places)
+    def _show_places(self) -> None:
+        self._rebuild(urgent=True)
+        self.places_changed.emit(self._placer.places)
+
+    def _rebuild(self, *, urgent: bool = False) -> None:
+        self._drafter.draft(self._entries, self._edges, self._placer.places, overtake=urgent)
+        if self._drafter.busy and not self._graph.diagram.ids:
+            self._patience.start()
+            self._explain()
+
+    def _adopt(self, draft: Draft) -> None:
+        self._placer.set_entries(draft.topics, draft.edges)
+        before, diagram = self._graph.diagram, draft.diagram
         self._show(diagram)
         self._relink()
-        was = dict(zip(before.ids, before.points.tolist(), strict=True))
-        now = zip(diagram.ids, diagram.points.tolist(), diagram.pinned, strict=True)
-        arrived = as_points(at for entry, at, pinned in now if not pinned and was.get(entry) != at)
-        if not before.ids or len(arrived) == len(diagram.ids):
+        if not before.ids or len(draft.arrived) == len(diagram.ids):
             self.fit()
         else:
-            self.canvas.keep_in_view(arrived)
+            self.canvas.keep_in_view(draft.arrived)
         if self._awaited:
             self.reveal(self._awaited)
 
@@ -189,13 +198,12 @@ class GraphPane(QWidget):
         self.update()
 
     def _show(self, diagram: Diagram) -> None:
-        colours, key = colour_entries(diagram.entries, self._colour.choice)
-        self._graph.set_diagram(diagram, colours)
-        self.legend.set_key(key)
+        colouring = colour_entries(diagram, self._colour.choice)
+        self._graph.set_diagram(diagram, colouring)
+        self.legend.set_key(colouring.key)
 
     def _relink(self) -> None:
         self._graph.links = self._links.choice
-        self._network = None
         self._refilter()
 
     def _refilter(self) -> None:
@@ -210,11 +218,12 @@ class GraphPane(QWidget):
         self._explain()
 
     def _near(self, ids: Sequence[EntryId], depth: int) -> set[EntryId]:
-        if self._network is None:
-            stored_only = self._links.choice is Links.STORED
-            edges = (edge for edge in self._edges if not (stored_only and edge.inferred))
-            self._network = build_graph(self._entries, edges)
-        return neighbourhood(self._network, ids, depth)
+        diagram = self._graph.diagram
+        followed = diagram.stored if self._links.choice is Links.STORED else slice(None)
+        one, other, near = diagram.sources[followed], diagram.targets[followed], diagram.mask(ids)
+        for _ in range(depth):
+            near[np.append(other[near[one]], one[near[other]])] = True
+        return {diagram.ids[row] for row in np.flatnonzero(near)}
 
     def _pinned(self) -> list[EntryId]:
         """The pinned entries of the selection, or with none selected, of the whole graph."""
@@ -238,8 +247,9 @@ class GraphPane(QWidget):
         elif not self._entries:
             self.notice.say("Nothing to show yet", "Entries appear here as they are stored.")
         elif not shown and not self._patience.isActive():
-            self.notice.say("Laying out the graph…", count_entries(len(self._entries)))
-        elif self._matches is not None and self._entries.keys().isdisjoint(self._matches):
+            doing = "Laying out" if placer.busy else "Drawing"
+            self.notice.say(f"{doing} the graph…", count_entries(len(self._entries)))
+        elif self._matches is not None and not any(m in self._entries for m in self._matches):
             self.notice.say(
                 "No entry matches", "Try other words, or clear a filter in the sidebar."
             )

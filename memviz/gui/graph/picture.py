@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
+from PySide6.QtCore import QBuffer, QRect, QSize
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter, QTransform
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
@@ -17,15 +17,15 @@ from memviz.exchange.exporting.rows import doubts
 from memviz.gui.graph.choices import ColourBy, Links
 from memviz.gui.graph.colouring import colour_entries
 from memviz.gui.graph.diagram import Diagram
-from memviz.gui.graph.frame import Frame
+from memviz.gui.graph.frame import Frame, Sight
 from memviz.gui.graph.geometry import bounds
-from memviz.gui.graph.labels import Role, place_labels
+from memviz.gui.graph.labels import Letterings, place_labels
 from memviz.gui.graph.layout import lay_out
-from memviz.gui.graph.lettering import Lettering
+from memviz.gui.graph.looks import paint_look
+from memviz.gui.graph.painting import paint_hulls, paint_labels, veil_labels
 from memviz.gui.graph.places import Place
-from memviz.gui.graph.strokes import paint_links, polygon, tint
+from memviz.gui.graph.strokes import paint_links
 from memviz.gui.importing.naming import short_title
-from memviz.gui.marks import fill_of, paint_core, paint_mark, paint_verified, shape_of
 from memviz.gui.offscreen import draw_offscreen
 from memviz.gui.saved_places import load_places
 from memviz.gui.theme import theme
@@ -108,10 +108,7 @@ def _frame(scene: Scene) -> Frame:
     everything = np.ones(len(diagram.ids), bool)
     return Frame(
         diagram=diagram,
-        width=round(size.real),
-        height=round(size.imag),
-        scale=scale,
-        origin=origin,
+        sight=Sight(round(size.real), round(size.imag), scale, origin),
         points=diagram.points * scale + origin,
         active=everything,
         selected=~everything,
@@ -121,30 +118,18 @@ def _frame(scene: Scene) -> Frame:
 
 def _paint(painter: QPainter, frame: Frame) -> None:
     """In shapes throughout, where the window stamps pixmaps."""
-    colours, entries = theme().colours, frame.diagram.entries
-    titles, captions = Lettering(QApplication.font()), Lettering(QApplication.font(), caption=True)
-    labels = place_labels(frame, titles, captions)
+    colours, diagram = theme().colours, frame.diagram
+    letterings = Letterings.like(QApplication.font())
+    labels = place_labels(frame, letterings)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillRect(QRect(0, 0, frame.width, frame.height), QColor(colours.canvas))
     paint_links(painter, frame)
-    for label in labels:
-        painter.fillRect(label.box, tint(colours.canvas, 0.62))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(tint(colours.dim, 0.075))
-    for _, outline in frame.hulls:
-        painter.drawConvexPolygon(polygon(outline))
-    inks = colour_entries(entries, ColourBy.FRESHNESS)[0]
-    marks = zip(entries, frame.points.tolist(), frame.radii.tolist(), inks, strict=True)
-    for served, point, radius, ink in marks:
-        centre = QPointF(point.real, point.imag)
-        paint_mark(
-            painter, centre, radius, ink, fill_of(served), served.freshness, shape_of(served)
-        )
-        if served.verified:
-            paint_verified(painter, centre, radius)
-        if served.pinned:
-            paint_core(painter, centre, radius)
-    for label in labels:
-        caption = label.role is Role.CAPTION
-        painter.setPen(QColor(colours.dim if caption else colours.text))
-        (captions if caption else titles).paint(painter, label.block, label.box)
+    veil_labels(painter, labels)
+    paint_hulls(painter, frame)
+    inks, ink_of, _ = colour_entries(diagram, ColourBy.FRESHNESS)
+    for row, point in enumerate(frame.points.tolist()):
+        painter.setTransform(QTransform.fromTranslate(point.real, point.imag))
+        look = diagram.looks[diagram.look_of[row]]._replace(pinned=False)
+        paint_look(painter, look, float(frame.radii[row]), inks[ink_of[row]], colours)
+    painter.resetTransform()
+    paint_labels(painter, frame, labels, letterings)

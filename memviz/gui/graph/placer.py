@@ -1,8 +1,9 @@
 """Keeps every entry's place, and runs the layout for those that need one."""
 
-import cmath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import partial
+from itertools import filterfalse
+from math import isfinite
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,6 +11,7 @@ from memviz.gui.graph.layout import LABEL, lay_out
 from memviz.gui.graph.places import Place
 from memviz.gui.jobs import Job, JobQueue
 from memviz.model.entry import EntryId
+from memviz.model.progress import Progress
 from memviz.recall.edges import Edge
 
 _MOST_REMEMBERED = 300
@@ -25,13 +27,17 @@ class Placer(QObject):
     def __init__(self, jobs: JobQueue, parent: QObject) -> None:
         super().__init__(parent)
         self.places: dict[EntryId, Place] = {}
-        """Includes entries that have gone, so that one that comes back finds its place."""
+        """Includes entries that have gone, so that one that comes back finds its place.
+
+        It is replaced and never changed, so that a job can read it.
+        """
         self.trouble: str | None = None
         """Why the last layout did not finish."""
         self._jobs = jobs
         self._job: Job[dict[EntryId, Place]] | None = None
         self._topics: dict[EntryId, str] = {}
-        self._known_topics: dict[EntryId, str] = {}
+        self._former_topics: dict[EntryId, str] = {}
+        """Of entries that have gone."""
         self._edges: Sequence[Edge] = ()
         self._displaced: set[EntryId] = set()
         """Entries that keep their old place only until the layout has a new one."""
@@ -42,8 +48,8 @@ class Placer(QObject):
         return self._job is not None
 
     def reset(self, places: Mapping[EntryId, Place]) -> None:
-        self.places = {entry: at for entry, at in places.items() if cmath.isfinite(at.point)}
-        self._topics, self._known_topics, self._displaced = {}, {}, set()
+        self.places = {entry: at for entry, at in places.items() if isfinite(at.x + at.y)}
+        self._topics, self._former_topics, self._displaced = {}, {}, set()
         self.run()
 
     def set_entries(self, topics: dict[EntryId, str], edges: Sequence[Edge]) -> None:
@@ -51,14 +57,17 @@ class Placer(QObject):
         # A stream of changes that move nothing must not keep a long layout from ever finishing.
         if topics == self._topics:
             return
-        self._displaced.update(
-            entry
-            for entry, topic in topics.items()
-            if self._known_topics.get(entry, topic) != topic
-        )
+        before, former = self._topics, self._former_topics
+        if before or former:
+            changed = [entry for entry, topic in topics.items() if before.get(entry) != topic]
+            self._displaced.update(
+                entry
+                for entry in changed
+                if (before.get(entry) or former.pop(entry, topics[entry])) != topics[entry]
+            )
+            former |= {e: before[e] for e in filterfalse(topics.__contains__, before)}
         self._topics = topics
-        self._known_topics.update(topics)
-        arrivals = len(topics.keys() - self.places.keys())
+        arrivals = len(self._unplaced())
         if arrivals >= max(_FLOOD, 2 * (len(topics) - arrivals)):
             # So little of the old picture would be left that it is not worth building around.
             self.start_over()
@@ -66,15 +75,17 @@ class Placer(QObject):
             self.run()
 
     def pin(self, points: Mapping[EntryId, complex]) -> None:
-        for entry, point in points.items():
-            self.places[entry] = Place(round(point.real, 1), round(point.imag, 1), pinned=True)
+        self.places = self.places | {
+            entry: Place(round(point.real, 1), round(point.imag, 1), pinned=True)
+            for entry, point in points.items()
+        }
         self.moved.emit()
 
     def unpin(self, entries: Iterable[EntryId]) -> None:
         """Send pinned entries back to their topics."""
-        for entry in entries:
-            self.places[entry] = self.places[entry]._replace(pinned=False)
-            self._displaced.add(entry)
+        freed = {entry: self.places[entry]._replace(pinned=False) for entry in entries}
+        self.places = self.places | freed
+        self._displaced.update(freed)
         self.moved.emit()
         self.run()
 
@@ -88,33 +99,46 @@ class Placer(QObject):
             self._job.cancel()
         self._job = self.trouble = None
         self._displaced = {entry for entry in self._displaced if not self._is_pinned(entry)}
-        kept = {entry: at for entry, at in self.places.items() if entry not in self._displaced}
-        if self._topics.keys() - kept.keys():
-            work = partial(lay_out, self._topics, self._edges, kept)
-            self._job = self._jobs.start(Job(LABEL, work, self._adopt, self._fail))
+        if self._unplaced() or not self._topics.keys().isdisjoint(self._displaced):
+            work = partial(_lay_out, self._topics, self._edges, self.places, set(self._displaced))
+            self._job = self._jobs.start(Job(LABEL, work, self._adopt, self.fail))
         self.status_changed.emit()
+
+    def _unplaced(self) -> list[EntryId]:
+        return list(filterfalse(self.places.__contains__, self._topics))
 
     def _is_pinned(self, entry: EntryId) -> bool:
         return entry in self.places and self.places[entry].pinned
 
     def _adopt(self, found: dict[EntryId, Place]) -> None:
         # The user may have pinned an entry while the layout ran.
-        pinned = {entry: place for entry, place in self.places.items() if place.pinned}
-        for entry in self._displaced:
-            self.places.pop(entry, None)
-        self.places |= found | pinned
-        gone = [entry for entry in self.places if entry not in self._topics]
-        for entry in gone[:-_MOST_REMEMBERED]:
-            del self.places[entry]
+        places = self.places.copy()
+        for entry in filterfalse(self._is_pinned, self._displaced):
+            places.pop(entry, None)
+        places |= found | {entry: places[entry] for entry in found.keys() & places.keys()}
+        for entry in list(filterfalse(self._topics.__contains__, places))[:-_MOST_REMEMBERED]:
+            del places[entry]
+        self.places = places
         self._displaced.clear()
         self._job = None
         self.moved.emit()
         self.status_changed.emit()
 
-    def _fail(self, reason: str) -> None:
+    def fail(self, reason: str) -> None:
         self._job, self.trouble = None, reason
         self.status_changed.emit()
 
     def _notice_cancellation(self) -> None:
         if self._job and self._job.cancelled:
-            self._fail("It was cancelled.")
+            self.fail("It was cancelled.")
+
+
+def _lay_out(
+    topics: Mapping[EntryId, str],
+    edges: Sequence[Edge],
+    places: Mapping[EntryId, Place],
+    displaced: Set[EntryId],
+    progress: Progress,
+) -> dict[EntryId, Place]:
+    kept = {entry: place for entry, place in places.items() if entry not in displaced}
+    return lay_out(topics, edges, kept, progress)

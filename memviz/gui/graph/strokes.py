@@ -20,27 +20,29 @@ _LONG = 260
 
 def paint_links(painter: QPainter, frame: Frame) -> None:
     diagram, colours = frame.diagram, theme().colours
-    shown = frame.shown_links
-    stored = diagram.stored & ~diagram.contradicts
-    faint = ~diagram.stored
+    shown = np.flatnonzero(frame.shown_links)
+    disputes = shown[diagram.contradicts[shown]]
+    # Between specks, a link would be one more speck.
+    shown = shown[:0] if frame.far else shown[~diagram.contradicts[shown]]
+    faint = ~diagram.stored[shown]
     if len(diagram.edges) > _MOST_CURVED:
         # In a large graph, links that pass through the view are noise, and long ones nearly so.
-        shown = shown & (frame.in_view[diagram.sources] | frame.in_view[diagram.targets])
-        faint |= stored & (frame.link_lengths > _LONG)
+        shown = shown[frame.in_view[diagram.sources[shown]] | frame.in_view[diagram.targets[shown]]]
+        faint = ~diagram.stored[shown] | (frame.lengths(shown) > _LONG)
     # The more links there are, the fainter each must be for the marks to stand out.
-    strength = float(np.clip((80 / max(shown.sum(), 1)) ** 0.4, 0.4, 1))
-    steps = _STEPS if shown.sum() <= _MOST_CURVED else 1
+    strength = float(np.clip((80 / max(len(shown), 1)) ** 0.4, 0.4, 1))
+    steps = _STEPS if len(shown) <= _MOST_CURVED else 1
     # A hairline is one device pixel wide, so it needs more ink on a dense screen.
     ink = strength * painter.device().devicePixelRatioF() ** 0.7
 
-    curves = frame.curves(_shortest(frame, np.flatnonzero(shown & faint)), steps)
+    curves = frame.curves(_shortest(frame, shown[faint]), steps)
     _paint_hairlines(painter, curves, tint(colours.dim, 0.15 * ink))
-    curves = frame.curves(_shortest(frame, np.flatnonzero(shown & stored & ~faint)), steps)
+    curves = frame.curves(_shortest(frame, shown[~faint]), steps)
     _paint_hairlines(painter, curves, tint(colours.dim, 0.42 * ink))
     if frame.scale >= _ARROW_SCALE:
         _paint_arrowheads(painter, curves[:_MOST_CURVED], tint(colours.dim, 0.65 * strength), 6)
 
-    disputes = _shortest(frame, np.flatnonzero(shown & diagram.contradicts))[:_MOST_BOLD]
+    disputes = _shortest(frame, disputes)[:_MOST_BOLD]
     _paint_bold(painter, frame, disputes, tint(colours.conflict, strength), min(1.2, 2 * strength))
 
 
@@ -67,7 +69,7 @@ def polygon(points: Points) -> QPolygonF:
 
 def _shortest(frame: Frame, links: Indices) -> Indices:
     """As many of `links` as can be drawn smoothly. Long ones cost most and show least."""
-    return links[np.argsort(frame.link_lengths[links])[:_MOST_DRAWN]]
+    return links[np.argsort(frame.lengths(links))[:_MOST_DRAWN]]
 
 
 def _paint_hairlines(painter: QPainter, curves: Points, colour: QColor) -> None:

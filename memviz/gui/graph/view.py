@@ -1,10 +1,11 @@
 """The window onto the graph: panning, zooming and fitting."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QNativeGestureEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from memviz.gui.graph.frame import Sight
 from memviz.gui.graph.geometry import Points, bounds
 from memviz.gui.graph.item import GraphItem
 
@@ -31,11 +32,13 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
         super().__init__(background=None)
         self._scale, self._origin = 1.0, 0j
         self._fitting = True
-        self._box = pg.ViewBox(invertY=True, enableMouse=False, enableMenu=False)
-        self._box.disableAutoRange()
-        self.setCentralItem(self._box)
+        self._extent: tuple[Points, complex, complex] | None = None
         self.graph = GraphItem(QApplication.font())
-        self._box.addItem(self.graph, ignoreBounds=True)
+        # With no view box, the scene's units are pixels.
+        self.addItem(self.graph)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self._ready = True
@@ -44,14 +47,13 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
     def fit(self) -> None:
         """Show everything, now and after each resize, until the user pans or zooms."""
         self._fitting = True
-        points = self.graph.diagram.points
-        middle = sum(bounds(points)) / 2 if len(points) else 0j
+        middle = sum(self._bounds()) / 2
         scale = self._fitting_scale()
         self._look(scale, self._size / 2 - middle * scale)
 
     def keep_in_view(self, points: Points) -> None:
         """Fit again if that shows `points`, unless the user has chosen a view of their own."""
-        if self._fitting and not all(map(self._shows, points)):
+        if self._fitting and len(points) and not all(map(self._shows, bounds(points))):
             self.fit()
 
     def pan(self, pixels: complex) -> None:
@@ -102,25 +104,25 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def _size(self) -> complex:
-        return complex(max(self._box.width(), 1), max(self._box.height(), 1))
+        return complex(max(self.width(), 1), max(self.height(), 1))
 
     def _shows(self, point: complex) -> bool:
         pixel = point * self._scale + self._origin
         to_far_corner = self._size - pixel
         return min(pixel.real, pixel.imag, to_far_corner.real, to_far_corner.imag) >= _REVEAL_MARGIN
 
+    def _bounds(self) -> tuple[complex, complex]:
+        points = self.graph.diagram.points
+        if not self._extent or self._extent[0] is not points:
+            self._extent = points, *(bounds(points) if len(points) else (0j, 0j))
+        return self._extent[1:]
+
     def _fitting_scale(self) -> float:
-        if not len(points := self.graph.diagram.points):
-            return 1
-        top_left, bottom_right = bounds(points)
+        top_left, bottom_right = self._bounds()
         needed = bottom_right - top_left + 2 * _FIT_PADDING
         room = self._size - 2 * _FIT_MARGIN
         return min(max(room.real, 1) / needed.real, max(room.imag, 1) / needed.imag, _CLOSEST_FIT)
 
     def _look(self, scale: float, origin: complex) -> None:
         self._scale, self._origin = scale, origin
-        corner, size = -origin / scale, self._size / scale
-        self._box.setRange(QRectF(corner.real, corner.imag, size.real, size.imag), padding=0)
-        # Left to the next paint, this would change the transform midway and cause a second one.
-        self._box.prepareForPaint()
-        self.graph.redraw()
+        self.graph.look(Sight(round(self._size.real), round(self._size.imag), scale, origin))

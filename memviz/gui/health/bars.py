@@ -128,7 +128,8 @@ class DayBars(Chart):
 def round_up(value: float) -> int:
     """To a number that ends a scale well, and whose half is whole."""
     scale = 10 ** max(len(str(int(value))) - 1, 0)
-    return int(next(step * scale for step in (2, 4, 6, 8, 10) if step * scale >= value))
+    tops = (step * scale for step in (2, 3, 4, 5, 6, 8, 10))
+    return int(next(top for top in tops if top >= value and top % 2 == 0))
 
 
 def _stacked(parts: Sequence[Part], full: float) -> list[tuple[Part, float, float]]:

@@ -40,6 +40,8 @@ class Overview(QScrollArea):
     def __init__(self, replay: Callable[[], None], retry: Callable[[], None]) -> None:
         super().__init__(widgetResizable=True)
         self.setObjectName("scrolling")
+        # The focus is never on the area itself, so its mark would mislead.
+        self.setStyleSheet("#scrolling { border: none; }")
         self.setAccessibleName("Health")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._columns = 0
@@ -65,6 +67,7 @@ class Overview(QScrollArea):
         top.addLayout(row(self._locked, self._review))
         self._page = column(top, row(*self._tiles, spacing=14), self._grid, None, spacing=14)
         self.setWidget(box(self._page, "page"))
+        self.setFocusProxy(self._tiles[0])
         self._arrange()
         for chart in self.findChildren(Chart):
             chart.chosen.connect(self.chosen)
@@ -215,9 +218,9 @@ class Overview(QScrollArea):
         )
         self.spots.show_bars(plots.blind_spots(found))
         lead = (
-            "These folders change often, and no entry cites anything in them."
+            "These folders change often, and no entry names them or a file in them."
             if found.spots
-            else "Every busy folder has an entry that cites it."
+            else "No busy folder is without an entry."
         )
         rule = f"Busy is {churn.LEAST_COMMITS} commits or more in the last {churn.DAYS} days."
         self._spots.say(found.unknown or lead, "" if found.unknown else rule)

@@ -90,7 +90,8 @@ class HealthPage(QStackedWidget):
         self._past.jobs.progressed.connect(self.overview.show_progress)
         session.opened.connect(self._forget)
         session.reloaded.connect(self._follow)
-        session.logged.connect(self._present.refresh)
+        for signal in session.logged, session.updated:
+            signal.connect(self._present.refresh)
         session.selection_changed.connect(self.turned)
         session.narrowed.connect(self._follow_filter)
         self._follow()

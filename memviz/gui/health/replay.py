@@ -20,7 +20,7 @@ from memviz.gui.health.trend import Trend, describe_day
 from memviz.gui.jobs import Job, JobQueue
 from memviz.gui.parts import box, button, column, font, label, row
 from memviz.gui.session import Page, Session
-from memviz.gui.widgets import Caution, Elided
+from memviz.gui.widgets import Caution
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
 from memviz.recall.edges import Edge
@@ -68,17 +68,18 @@ class Replay(QWidget):
             # They would be ambiguous with the menu's. The canvas has keys of its own.
             action.setShortcuts([])
         self._then = Then(session, self._show_today)
-        self._day, self._tally = label(), Elided(tone="dim")
-        self._day.setFont(font(1.25, bold=True))
-        self._list = button("List them", lambda: self.listed.emit(self.day), look="quiet")
+        self._day, self._tally = label(), label(tone="dim", wrap=True)
+        self._day.setFont(font(1.4, bold=True))
+        self._list = button("List those in doubt", lambda: self.listed.emit(self.day), look="quiet")
         self._play = button("Play", self._toggle)
         self._play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 34)
         self._failure = Caution()
-        self.trend = Trend("Share of entries in doubt, by day", lines=5, ground="canvas")
+        self.trend = Trend("Share of entries in doubt, by day", lines=4, ground="canvas")
         self.trend.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(7)
         self.slider.setAccessibleName("Day")
+        self.trend.plot_item.hideAxis("left")
         self._arrange(back)
 
         self.slider.valueChanged.connect(self._show_day)
@@ -137,15 +138,16 @@ class Replay(QWidget):
         self._pause()
 
     def _arrange(self, back: Callable[[], None]) -> None:
-        words = back_button(back), self._day, self._tally, self._list, None
-        middle = row(self.graph, self._then, spacing=0)
-        middle.setStretch(0, 1)
-        clock = row(self._play, column(self.trend, self.slider, spacing=0), margins=(12, 8))
+        words = column(self._day, self._tally, spacing=4)
+        top = row(back_button(back), None, self._list)
+        layout = column(top, words, self._failure, self._then, spacing=14, margins=(12, 8))
+        panel = box(layout, "queue")
+        panel.setFixedWidth(46 * self.fontMetrics().averageCharWidth())
+        clock = row(self._play, column(self.trend, self.slider, spacing=0), margins=(12, 6))
         clock.setAlignment(self._play, Qt.AlignmentFlag.AlignBottom)
-        top = box(row(*words, spacing=12, margins=(12, 8)), "offer")
-        layout = column(top, self._failure, middle, clock, spacing=0)
-        layout.setStretchFactor(middle, 1)
-        self.setLayout(layout)
+        picture = column(self.graph, clock, spacing=0)
+        picture.setStretch(0, 1)
+        self.setLayout(row(panel, picture, spacing=0))
 
     def _show_day(self) -> None:
         if not self._past:
@@ -186,7 +188,7 @@ class Replay(QWidget):
         self._chosen = entries[-1] if entries else None
         if self.frame and self._chosen:
             self.graph.set_selection([self._chosen])
-            self._then.show_entry(self._chosen, self.frame.entries, self.frame.day)
+            self._then.show_entry(self._chosen, self.frame.entries)
         else:
             self._then.clear()
 

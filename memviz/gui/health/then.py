@@ -1,15 +1,13 @@
 """An entry as it was on the day of the replay. It is only to be read."""
 
 from collections.abc import Callable, Mapping
-from datetime import date
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from memviz.actions.health.use import spoken
 from memviz.gui.badges import private_badge
 from memviz.gui.facets import trust_of
-from memviz.gui.parts import Part, box, button, column, heading, label, row, scrolling, title
+from memviz.gui.parts import Part, box, button, column, label, row, scrolling, title
 from memviz.gui.session import Session
 from memviz.gui.text_views import MarkdownView
 from memviz.gui.widgets import Badge, Elided, Slot
@@ -20,24 +18,22 @@ from memviz.recall.served import Served
 class Then(QFrame):
     def __init__(self, session: Session, show_today: Callable[[str], None]) -> None:
         super().__init__()
-        self.setObjectName("inspector")
-        self.setAccessibleName("The entry on that day")
-        self.setFixedWidth(50 * self.fontMetrics().averageCharWidth())
         self._session = session
         self._show_today = show_today
-        self._day, self._slot = heading(""), Slot()
-        self.setLayout(column(self._day, scrolling(self._slot), margins=(18, 14)))
-        self.hide()
+        self._slot = Slot()
+        self._hint = label("Select an entry to read what it said on this day.", wrap=True)
+        area = scrolling(self._hint, self._slot)
+        area.setAccessibleName("The entry on that day")
+        self.setLayout(column(area))
 
-    def show_entry(self, entry: EntryId, entries: Mapping[EntryId, Served], day: date) -> None:
+    def show_entry(self, entry: EntryId, entries: Mapping[EntryId, Served]) -> None:
         then, now = entries.get(entry), self._session.find(entry)
-        self._day.setText(f"On {spoken(day)}")
         self._slot.fill((entry, then, now), partial(self._build, then, now))
-        self.show()
+        self._hint.hide()
 
     def clear(self) -> None:
         self._slot.clear()
-        self.hide()
+        self._hint.show()
 
     def _build(self, then: Served | None, now: Served | None) -> QWidget:
         parts: list[Part] = []
@@ -45,18 +41,18 @@ class Then(QFrame):
             entry = then.entry
             marks = [Badge(then.freshness.label, then.freshness), Badge(trust_of(then).label)]
             parts += [
-                title(entry.title, 1.25),
+                title(entry.title, 1.15),
                 label(entry.topic, tone="dim", wrap=True),
                 row(*marks, *([private_badge()] if entry.private else []), None, spacing=6),
                 MarkdownView(entry.content),
                 *(Elided(path, tone="dim", middle=True) for path in entry.paths),
             ]
         else:
-            parts += [title(now.entry.title, 1.25)] if now else []
+            parts += [title(now.entry.title, 1.15)] if now else []
             parts.append(label("It was not in the memory.", tone="dim", wrap=True))
         if now:
             state = "in the trash" if now.record.deleted else now.freshness.label.lower()
             changed = ", with other words" if then and then.entry.text != now.entry.text else ""
             parts.append(label(f"Today it is {state}{changed}.", wrap=True))
             parts.append(row(button("Show it today", partial(self._show_today, now.id)), None))
-        return box(column(*parts, spacing=10))
+        return box(column(*parts, spacing=10, margins=(12, 12)), "card")

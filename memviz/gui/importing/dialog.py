@@ -16,6 +16,9 @@ from memviz.gui.session import Session
 from memviz.gui.widgets import Slot
 from memviz.model.progress import Progress
 
+_PROMISE = "Importing again updates entries in place, and keeps your corrections."
+_NO_FILES = "This repository has no instruction files or other tools' memory."
+
 
 class ImportDialog(Dialog):
     chosen = Signal(list)
@@ -28,9 +31,9 @@ class ImportDialog(Dialog):
         self._listing = Slot()
         self._import = button("Import", self._accept, look="primary")
         self._import.setDefault(True)
-        promise = "Importing again updates entries in place, and keeps your corrections."
+        self._about = label(tone="dim", wrap=True)
         self.arrange(
-            label(promise, tone="dim", wrap=True),
+            self._about,
             self._listing,
             buttons=row(
                 button("Choose files…", self._choose_files),
@@ -53,11 +56,14 @@ class ImportDialog(Dialog):
 
     def _look(self, work: Callable[[Progress], list[Offer]]) -> None:
         self.complain("")
+        self._about.setText(_PROMISE)
         self._show((), "Looking…")
         self.fetch(self._session.lookups, Job("Looking", work, self._found, self._refused))
 
     def _found(self, offers: list[Offer]) -> None:
-        self._show(offers, "This repository has no instruction files or other tools' memory.")
+        self._show(offers, _NO_FILES)
+        if [offer.kind for offer in offers] == [Kind.REPOSITORY]:
+            self._about.setText(f"{_NO_FILES} Choose some, or start from the repository itself.")
 
     def _refused(self, reason: str) -> None:
         self._show((), "")

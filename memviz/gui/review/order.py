@@ -1,10 +1,9 @@
 """The order of the cards, which holds still while a person works through them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, filterfalse
 
 from memviz.model.entry import EntryId
-from memviz.review.queue import Item
 
 
 class Order:
@@ -13,13 +12,13 @@ class Order:
         self._ranks: dict[EntryId, int] = {}
         self._next = count(1)
 
-    def arrange(self, items: Sequence[Item]) -> list[Item]:
+    def arrange(self, entries: Sequence[EntryId]) -> list[EntryId]:
         """A new card goes last, and one that an undo brings back goes where it was."""
-        for item in items:
-            self._ranks.setdefault(item.served.id, next(self._next))
-        return sorted(
-            items, key=lambda i: (self.postponed.get(i.served.id, 0), self._ranks[i.served.id])
-        )
+        new = list(filterfalse(self._ranks.__contains__, entries))
+        self._ranks.update(zip(new, self._next, strict=False))
+        now = sorted(filterfalse(self.postponed.__contains__, entries), key=self._ranks.__getitem__)
+        later = filter(self.postponed.__contains__, entries)
+        return now + sorted(later, key=self.postponed.__getitem__)
 
     def postpone(self, entries: Iterable[EntryId]) -> None:
         self.postponed.update(zip(entries, self._next, strict=False))

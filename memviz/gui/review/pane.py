@@ -1,6 +1,7 @@
 """The review page: the queue on the left, and the card for what is selected on the right."""
 
 from collections.abc import Sequence, Set
+from itertools import compress, filterfalse
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -32,6 +33,7 @@ class ReviewPane(QFrame):
         self._session = session
         self._commands = commands
         self._order = Order()
+        self._ids: list[EntryId] = []
         self._items: Sequence[Item] = ()
         self._place = 0
         self.later = make_action(self, "La&ter", self._postpone, "L", tip="Put it at the end")
@@ -70,7 +72,7 @@ class ReviewPane(QFrame):
         theme().changed.connect(self._fill)
 
     def successor(self, leaving: Set[EntryId]) -> EntryId | None:
-        ids = [item.served.id for item in self._items]
+        ids = self._ids
         return next((e for e in ids[self._place :] + ids[: self._place] if e not in leaving), None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -93,15 +95,17 @@ class ReviewPane(QFrame):
         self.later.setEnabled(False)
         if session.page is not Page.REVIEW:
             return
-        waiting = session.reviewable - self._commands.leaving
-        items = [item for item in session.queue if item.served.id in waiting]
-        routine = sum(item.routine for item in items)
+        cards, leaving = session.cards, self._commands.leaving
+        ids = list(filterfalse(leaving.__contains__, cards))
+        if session.narrowing:
+            ids = list(filter(session.reviewable.__contains__, ids))
+        pressing = list(filter(session.waiting.__contains__, ids))
+        routine = len(ids) - len(pressing)
         self.routine.setText(f"Also {count(routine, 'plain inference')}")
         self.routine.setVisible(routine > 0)
-        self._items = self._order.arrange(
-            [item for item in items if self.routine.isChecked() or not item.routine]
-        )
-        self.list.fill([self._row(item) for item in self._items])
+        self._ids = self._order.arrange(ids if self.routine.isChecked() else pressing)
+        self._items = list(map(cards.__getitem__, self._ids))
+        self.list.fill_lazily(self._ids, lambda key: self._row(cards[EntryId(key)]))
         self._show()
         self._deal()
 
@@ -122,10 +126,10 @@ class ReviewPane(QFrame):
         if session.page is not Page.REVIEW:
             return
         chosen = set(session.selection)
-        places = [at for at, item in enumerate(self._items) if item.served.id in chosen]
+        places = list(compress(range(len(self._ids)), map(chosen.__contains__, self._ids)))
         if len(places) < len(chosen):
             # A key must not act on an entry that has no card.
-            session.select(self._items[at].served.id for at in places)
+            session.select(self._ids[at] for at in places)
             return
         self._place = places[0] if places else self._place
         self.list.select(chosen)
@@ -135,7 +139,7 @@ class ReviewPane(QFrame):
     def _deal(self) -> None:
         session = self._session
         if session.page is Page.REVIEW and self._items and not session.selection:
-            session.select([self._items[min(self._place, len(self._items) - 1)].served.id])
+            session.select([self._ids[min(self._place, len(self._ids) - 1)]])
 
     def _postpone(self) -> None:
         chosen = self._session.selection

@@ -51,9 +51,11 @@ class MembersPage(QFrame):
         facts = QFormLayout(horizontalSpacing=18, verticalSpacing=8)
         changes = tally([(member.revisions, "in this memory"), (member.held, "held")])
         facts.addRow(label("Fingerprint", tone="dim"), fingerprint_label(member))
-        texts = {"Changes": changes or "None", "Last seen": wording.last_seen(member)}
-        if member.status is not Status.YOU:
-            texts["Had then seen"] = wording.seen(member)
+        texts = {"Changes": changes or "None"}
+        if member.status is Status.YOU:
+            texts["Last synced"] = wording.last_seen(member)
+        else:
+            texts |= {"Last seen": wording.last_seen(member), "Had then seen": wording.seen(member)}
         for name, text in texts.items():
             facts.addRow(label(name, tone="dim"), label(text, wrap=True))
         head = row(title(member.label, 1.15), Badge(*wording.STATUSES[member.status]))

@@ -10,6 +10,8 @@ from memviz.gui.parts import box, button, column, label, row, scrolling, tip, ti
 from memviz.gui.team import wording
 from memviz.gui.widgets import Elided, Slot
 
+_UNSHARED = "This memory is not shared. Nothing leaves this machine until you add a remote."
+
 
 class RemotesPage(QFrame):
     add = Signal()
@@ -27,12 +29,11 @@ class RemotesPage(QFrame):
     def show_team(self, overview: Overview) -> None:
         remotes = overview.remotes
         shown = [(remote, wording.remote_line(remote)) for remote in remotes]
-        self._cards.fill(shown, lambda: box(column(*map(self._card, remotes))))
-        self._about.setText(
-            "Each sync reaches up to three remotes."
-            if remotes
-            else "This memory is not shared. Nothing leaves this machine."
-        )
+        if remotes:
+            self._cards.fill(shown, lambda: box(column(*map(self._card, remotes))))
+        else:
+            self._cards.fill(_UNSHARED, lambda: label(_UNSHARED, wrap=True))
+        self._about.setText("Each sync reaches up to three remotes." if remotes else "")
 
     def _card(self, remote: RemoteState) -> QWidget:
         url = Elided(remote.url, tone="dim", middle=True)

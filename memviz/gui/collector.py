@@ -1,0 +1,44 @@
+"""Collecting garbage on the GUI thread alone, and without holding it up.
+
+A Qt object that the collector finalises in a worker thread can crash the process.
+"""
+
+import gc
+import sys
+import time
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QCursor
+
+_TICK_MS = 50
+_GROWTH = 1.5
+_QUIET_SECONDS = 10
+_OVERDUE_SECONDS = 600
+
+
+class Collector(QObject):
+    """New objects are looked at once, in small lots. To look at them all takes a second for
+    100,000 entries, so that waits until the heap has grown and nobody is at work."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._heap = sys.getallocatedblocks()
+        self._pointer = QCursor.pos()
+        self._stirred = self._swept = self._looked = time.monotonic()
+        gc.disable()
+        timer = QTimer(self, interval=_TICK_MS)
+        timer.timeout.connect(lambda: self.tick(time.monotonic()))
+        timer.start()
+
+    def tick(self, now: float) -> None:
+        if gc.get_count()[0] > gc.get_threshold()[0]:
+            gc.collect(1)
+            self._stirred = now
+        if now - self._looked < _QUIET_SECONDS:
+            return
+        pointer, self._pointer, self._looked = self._pointer, QCursor.pos(), now
+        quiet = pointer == self._pointer and now - self._stirred >= _QUIET_SECONDS
+        due = quiet or now - self._swept > _OVERDUE_SECONDS
+        if due and sys.getallocatedblocks() > _GROWTH * self._heap:
+            gc.collect()
+            self._heap, self._swept = sys.getallocatedblocks(), now

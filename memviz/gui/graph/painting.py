@@ -1,0 +1,101 @@
+"""Drawing one frame of the graph."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from memviz.gui.graph.colouring import Colouring
+from memviz.gui.graph.frame import FEW, Frame
+from memviz.gui.graph.geometry import Points
+from memviz.gui.graph.labels import Label, Letterings, Role
+from memviz.gui.graph.lights import paint_glow
+from memviz.gui.graph.specks import paint_specks
+from memviz.gui.graph.sprites import paint_sprites
+from memviz.gui.graph.strokes import paint_highlighted_links, paint_links, polygon, tint
+from memviz.gui.theme import blend, theme
+from memviz.model.entry import EntryId
+
+_FADED = 0.13
+
+
+def paint_frame(
+    painter: QPainter,
+    frame: Frame,
+    colouring: Colouring,
+    labels: Sequence[Label],
+    activation: Mapping[EntryId, float],
+) -> None:
+    """All but the labels' words. From afar, only what is singled out keeps its full mark."""
+    paint_crowd = paint_specks if frame.distant else paint_sprites
+    paint_crowd(painter, frame, colouring, ~frame.active, _FADED)
+    paint_links(painter, frame)
+    veil_labels(painter, labels)
+    if frame.selected.any():
+        paint_highlighted_links(painter, frame, frame.links_of(frame.selected))
+        veil_labels(painter, labels)
+    paint_hulls(painter, frame)
+    paint_glow(painter, frame, activation)
+    marked = frame.active
+    if frame.far:
+        marked = marked & frame.selected & (np.count_nonzero(frame.selected) <= FEW)
+        paint_specks(painter, frame, colouring, frame.active)
+    paint_sprites(painter, frame, colouring, marked)
+
+
+def veil_labels(painter: QPainter, labels: Sequence[Label]) -> None:
+    """Dim the links behind the words. Hulls must come after, to tint these patches too."""
+    veil = tint(theme().colours.canvas, 0.62)
+    for label in labels:
+        painter.fillRect(label.box.adjusted(1, 0, -1, 0), veil)
+
+
+def paint_hulls(painter: QPainter, frame: Frame) -> None:
+    colours = theme().colours
+    for hull in frame.hulls:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(tint(colours.dim, 0.075 if hull.active else 0.025))
+        painter.drawConvexPolygon(polygon(hull.outline))
+        if frame.far and hull.stale:
+            painter.setPen(QPen(QColor(colours.stale), 2, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPolyline(polygon(_arc(hull.outline, hull.stale / hull.active)))
+
+
+def paint_labels(
+    painter: QPainter, frame: Frame, labels: Sequence[Label], letterings: Letterings
+) -> None:
+    colours = theme().colours
+    for label in labels:
+        box, lettering = label.box, letterings.of(label.role)
+        if label.role is Role.CAPTION and frame.far:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(tint(colours.canvas, 0.86))
+            painter.drawRoundedRect(box, 4, 4)
+        painter.setPen(QColor(_ink(frame, label)))
+        lettering.paint(painter, label.block, box)
+        if label.below:
+            painter.setPen(QColor(colours.stale if label.warns else colours.dim))
+            below = QRectF(box.adjusted(0, label.block.height, 0, 0))
+            letterings.titles.paint(painter, label.below, below)
+
+
+def _ink(frame: Frame, label: Label) -> str:
+    colours, diagram = theme().colours, frame.diagram
+    match label.role:
+        case Role.CAPTION:
+            return colours.text if frame.crowded else colours.dim
+        case Role.LINK:
+            return colours.conflict if diagram.contradicts[label.row] else colours.accent
+        case Role.TITLE:
+            stands_out = frame.selected[label.row] or diagram.doubted[label.row]
+            return colours.text if stands_out else blend(colours.text, colours.dim, 0.3)
+
+
+def _arc(outline: Points, share: float) -> Points:
+    """That share of an outline's length, clockwise from its top."""
+    from_top = np.roll(outline, len(outline) // 4)
+    loop = np.append(from_top, from_top[0])
+    along = np.append(0, np.abs(np.diff(loop)).cumsum())
+    end = share * along[-1]
+    return np.append(loop[along < end], np.interp(end, along, loop))
