@@ -9,7 +9,7 @@ import stat
 import sys
 import time
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -158,6 +158,21 @@ def walk(
             yield name, os.lstat(child.path)
         except FileNotFoundError:
             continue
+
+
+def files_in(
+    root: Path, folders: Iterable[str], only: Iterable[str] | None = None
+) -> Iterator[tuple[str, os.stat_result]]:
+    """What `walk` finds in some folders of `root`, or those of these paths that it would find."""
+    prefixes = tuple(f"{folder}/" for folder in folders)
+    if only is None:
+        for prefix in prefixes:
+            yield from walk(root / prefix, prefix=prefix)
+    for path in only or ():
+        if path.startswith(prefixes) and "/." not in path:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                if not stat.S_ISDIR((status := os.lstat(root / path)).st_mode):
+                    yield path, status
 
 
 def find_program(name: str) -> str | None:

@@ -100,11 +100,14 @@ def _to_change(memory: Memory, caller: Caller, entry_id: str) -> Entry:
 
 def _reach(memory: Memory, caller: Caller, entry_id: str) -> Record:
     """What the caller may not see is refused in the same words as what does not exist."""
-    now, stored = memory.clock(), memory.store.read().records.items()
-    records = {i: r for i, r in stored if may_see(caller.conversation, r.entry, now)}
+    now, stored = memory.clock(), memory.store.read().records
+    grant = memory.grant_for(caller.actor)
+    found = stored.get(EntryId(entry_id))
+    if found and may_see(caller.conversation, found.entry, now) and grant.sees(found.entry.topic):
+        return found
+    records = {i: r for i, r in stored.items() if may_see(caller.conversation, r.entry, now)}
     held = memory.ephemeral_notes(caller.conversation)
     records |= {i: served.record for i, served in held.items()}
-    grant = memory.grant_for(caller.actor)
     try:
         return look_up({i: r for i, r in records.items() if grant.sees(r.entry.topic)}, entry_id)
     except Refusal as refusal:

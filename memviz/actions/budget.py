@@ -12,7 +12,9 @@ from memviz.model.checkpoint import is_checkpoint, is_foreign_checkpoint
 from memviz.model.entry import Entry, EntryId, Trust
 from memviz.model.kinds import is_core
 from memviz.model.record import Record
+from memviz.model.table import Table
 from memviz.model.text import count_entries, shorten
+from memviz.recall.served import Served
 from memviz.store.config import Config
 from memviz.store.index import Use
 
@@ -73,7 +75,7 @@ class Room:
 
 
 def usage(view: View) -> Usage:
-    return Usage(sum(_size(served.entry) for served in view.entries.values()), _limit(view.config))
+    return Usage(view.entries.total(_size_served), _limit(view.config))
 
 
 def can_leave(record: Record) -> bool:
@@ -95,14 +97,15 @@ def find_room(
     written: Mapping[EntryId, Entry | None],
 ) -> Room:
     """Choose what leaves so that `written` fits. There, None stands for a deletion."""
-    before = {i: record.entry for i, record in records.items() if not record.deleted}
-    after = [entry for entry in {**before, **written}.values() if entry]
-    size, limit = sum(map(_size, after)), _limit(config)
-    growth = size - sum(map(_size, before.values()))
+    growth = sum(_size(entry) for entry in written.values() if entry)
+    growth -= sum(_size_stored(records[i]) for i in written if i in records)
+    size, limit = Table.of(records).total(_size_stored) + growth, _limit(config)
     # A damaged file may have named a far larger budget than the default that stands in for it.
     if not limit or size <= limit or growth <= 0 or config.damage:
         return Room(Usage(size, limit))
 
+    before = {i: record.entry for i, record in records.items() if not record.deleted}
+    after = [entry for entry in {**before, **written}.values() if entry]
     needed = {*written, *_relied_on(memory, records, after)}
     spare = [record for i, record in records.items() if i not in needed and can_leave(record)]
     available = sum(_size(record.entry) for record in spare)
@@ -166,6 +169,14 @@ def _size(entry: Entry) -> int:
         if entry.pointer or entry.lifetime or entry.private
         else len(entry.title.encode()) + len(entry.content.encode())
     )
+
+
+def _size_served(served: Served) -> int:
+    return _size(served.entry)
+
+
+def _size_stored(record: Record) -> int:
+    return 0 if record.deleted else _size(record.entry)
 
 
 def _limit(config: Config) -> int:

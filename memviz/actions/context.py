@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from weakref import WeakKeyDictionary
 
 from memviz.actions.memory import Memory, View
-from memviz.model.entry import Entry, EntryId
+from memviz.model.entry import EntryId
+from memviz.model.table import Table
 from memviz.recall.briefing import MIN_CONFIDENCE
+from memviz.recall.edges import Network
 from memviz.recall.in_hand import citing, repository_paths
 from memviz.recall.seeds import merit, seeds_from, seeds_with_meaning
-from memviz.recall.selection import select
-from memviz.recall.served import Served
-from memviz.recall.spreading import Activation, Network, combine, prefer_successors, spread
+from memviz.recall.selection import dependability
+from memviz.recall.served import Served, entry_of
+from memviz.recall.spreading import Activation, combine, prefer_successors, spread
 from memviz.recall.wear import Wear
 
 PREFERENCE = "About the user, so served for every task"
@@ -21,8 +22,6 @@ PREFERENCE = "About the user, so served for every task"
 _CITES_A_FILE = 0.8
 _NAMES_A_FILE = 0.4
 _FAINTEST = 0.15
-
-_networks: WeakKeyDictionary[Memory, Network] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +45,7 @@ def context_for(
     memory: Memory, view: View, task: str, files: Sequence[str] = (), limit: int = 10
 ) -> Context:
     """It records nothing, and threads can call it at once."""
-    believed = {i: s for i, s in view.here.items() if s.confidence >= MIN_CONFIDENCE}
+    believed = view.here.mapped(_if_believed)
     active = _activate(memory, view, believed, task, repository_paths(view.root, files))
     top = max((activation.level for activation in active.values()), default=1)
     ranked = sorted(
@@ -57,7 +56,8 @@ def context_for(
     touched.sort(key=lambda one: _is_out_of_force(one.served))
     chosen = touched[: max(limit, 0)]
     taken = {one.served.id for one in chosen}
-    standing = select(s for i, s in believed.items() if s.entry.is_preference and i not in taken)
+    preferences = believed.where(_is_preference) - taken
+    standing = believed.first(dependability, len(preferences), preferences)
     room = limit - len(chosen)
     return Context(
         entries=(*chosen, *(Recalled(s, 0, PREFERENCE) for s in standing[:room])),
@@ -67,10 +67,10 @@ def context_for(
 
 
 def _activate(
-    memory: Memory, view: View, believed: Mapping[EntryId, Served], task: str, paths: Sequence[str]
+    memory: Memory, view: View, believed: Table[EntryId, Served], task: str, paths: Sequence[str]
 ) -> dict[EntryId, Activation]:
     # The index and the edges are shown every entry, so that they agree with their other users.
-    entries: dict[EntryId, Entry] = {i: served.entry for i, served in view.entries.items()}
+    entries = view.entries.mapped(entry_of)
     names = "\n".join(PurePosixPath(path).stem for path in paths)
     folder = memory.store.layout().local if view.exists else None
     by_task, by_name = memory.search.matches([task, names], believed, entries, folder)
@@ -81,20 +81,28 @@ def _activate(
     else:
         seeds = seeds_from(by_task, believed)
     by_file = seeds_from(by_name, believed, _NAMES_A_FILE)
-    for i, cited in citing(believed.values(), paths).items():
+    for i, cited in citing(believed, paths).items():
         both = combine(by_file.get(i), Activation(_CITES_A_FILE * cited.level, cited.why))
         by_file[i] = Activation(both.level, cited.why)
     seeds |= {i: combine(seeds.get(i), activation) for i, activation in by_file.items()}
     if not seeds:
         return {}
 
-    neighbours = _networks.setdefault(memory, Network()).of(entries)
     wear = Wear(believed, memory.accesses(), memory.clock(), view.config.edge_half_life_days)
-    weighed = {
-        i: Activation(one.level * merit(believed[i]), one.why)
-        for i, one in spread(seeds, neighbours, believed, wear).items()
-    }
-    return prefer_successors(weighed, neighbours, believed)
+    with entries.followed(Network) as network:
+        weighed = {
+            i: Activation(one.level * merit(believed[i]), one.why)
+            for i, one in spread(seeds, network, believed, wear).items()
+        }
+        return prefer_successors(weighed, network, believed)
+
+
+def _if_believed(served: Served) -> Served | None:
+    return served if served.confidence >= MIN_CONFIDENCE else None
+
+
+def _is_preference(served: Served) -> bool:
+    return served.entry.is_preference
 
 
 def _is_out_of_force(served: Served) -> bool:

@@ -28,7 +28,8 @@ class DiscreetJudge(Judge):
             return Judgement((), 0)
         return self._private.judge(record) if record.entry.private else super().judge(record)
 
-    def finish(self) -> None:
-        super().finish()
-        self._private.finish()
-        self._reader.consulted |= self._unsaved.consulted
+    def finish(self, *, whole: bool = True) -> None:
+        super().finish(whole=whole)
+        self._private.finish(whole=whole)
+        if not self._unsaved.consulted <= self._reader.consulted:
+            self._reader.consulted |= self._unsaved.consulted

@@ -23,8 +23,9 @@ from memviz.model.states import Freshness
 from memviz.model.text import count, count_entries, shorten
 from memviz.model.times import format_time
 from memviz.model.vote import confidence_of
-from memviz.recall.selection import doubted_first
-from memviz.recall.served import Served
+from memviz.recall.edges import describe_graph
+from memviz.recall.selection import doubted_first, doubtfulness
+from memviz.recall.served import Served, entry_of, is_doubted
 from memviz.review.advice import advise
 from memviz.store.config import AgentMode
 
@@ -280,21 +281,22 @@ def problem_report(problem: Problem) -> Report:
 
 
 def validation_report(view: View, entries: Collection[Served], detail: Detail) -> Report:
-    conflicts = {conflict.id: conflict for served in entries for conflict in served.conflicts}
     return {
-        "conflicts": [conflict_report(view, conflict) for conflict in conflicts.values()],
+        "conflicts": [conflict_report(view, conflict) for conflict in conflicts_of(entries)],
         "counts": freshness_counts(entries),
-        "entries": [
-            {**entry_report(served, detail), "freshness": served.freshness.value}
-            for served in doubted_first(entries)
-        ],
+        "entries": [doubt_report(served, detail) for served in doubted_first(entries)],
     }
 
 
-def stats_report(view: View) -> Report:
-    # networkx takes a third of a second to import, and only this report needs it.
-    from memviz.recall.edges import describe_graph
+def conflicts_of(entries: Iterable[Served]) -> list[Conflict]:
+    return list({c.id: c for served in entries for c in served.conflicts}.values())
 
+
+def doubt_report(served: Served, detail: Detail) -> Report:
+    return {**entry_report(served, detail), "freshness": served.freshness.value}
+
+
+def stats_report(view: View) -> Report:
     entries = view.entries.values()
     size = usage(view).bytes
     trusts = Counter(served.entry.trust for served in entries)
@@ -308,7 +310,7 @@ def stats_report(view: View) -> Report:
         "storageSize": _size(size),
         "storageBudget": f"{view.config.budget_mb:g}MB",
         "storageBytes": size,
-        "graph": describe_graph([served.entry for served in entries]),
+        "graph": describe_graph(view.entries.mapped(entry_of)),
         "problems": [problem_report(problem) for problem in view.problems],
         "suggestion": suggestion(view),
     }
@@ -338,9 +340,12 @@ def suggestion(view: View) -> str:
             "memory_bootstrap describes the repository, and memory_sync adds its decision records."
         )
     steps = ["Call memory_context with your task before you start on it."]
-    steps += filter(None, [sync_advice(view.entries.values())])
-    if doubted := [s for s in doubted_first(view.here.values()) if not s.freshness.holds]:
-        worst = shorten(doubted[0].entry.title, 60)
+    steps += filter(
+        None, [sync_advice(map(view.entries.__getitem__, view.entries.where(is_doubted)))]
+    )
+    here = view.here
+    if doubted := here.where(is_doubted):
+        worst = shorten(min((here[i] for i in doubted), key=doubtfulness).entry.title, 60)
         example = f", such as “{worst}”" if len(doubted) > 1 else f": “{worst}”"
         steps.append(
             f"{count_entries(len(doubted))} may no longer be true{example}. "
@@ -363,10 +368,11 @@ def _view_after(memory: Memory, caller: Caller | None) -> View:
 def _outcome_report(view: View, outcome: Outcome) -> Report:
     """What every write has to say: its warnings, and the conflicts that the entry is now in."""
     entry, proposal = outcome.entry.id, outcome.proposal
+    served = view.reviewable.get(entry)
     conflicts = [
         conflict_report(view, conflict)
-        for conflict in view.conflicts
-        if (conflict.id == proposal.id if proposal else entry in conflict.entries)
+        for conflict in (served.conflicts if served else ())
+        if not proposal or conflict.id == proposal.id
     ]
     return {"id": entry, "warning": " ".join(outcome.warnings) or None, "conflicts": conflicts}
 

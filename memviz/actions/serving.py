@@ -12,8 +12,9 @@ from memviz.model.entry import EntryId, within_topic
 from memviz.model.text import count_entries
 from memviz.model.times import format_time
 from memviz.recall.briefing import brief
-from memviz.recall.selection import doubted_first, select
-from memviz.recall.served import Served
+from memviz.recall.lookup import passing
+from memviz.recall.selection import dependability, doubted_first
+from memviz.recall.served import Served, is_doubted, topic_of
 
 BRIEFING_TOKENS = 200
 CONTEXT_LIMIT = 10
@@ -37,18 +38,18 @@ class Reply:
 
 
 def briefing_reply(view: View, max_tokens: int = BRIEFING_TOKENS) -> Reply:
-    entries = view.here.values()
+    entries = view.here
     budget = min(max_tokens, paging.PAGE_TOKENS)
     briefing = brief(entries, budget)
     # Quotes and line ends cost more once they are JSON.
     while (tokens := paging.cost(briefing.text)) > paging.PAGE_TOKENS:
         budget = budget * paging.PAGE_TOKENS // tokens - 1
         briefing = brief(entries, budget)
-    oldest = min((served.entry.created for served in entries), default=None)
+    oldest = min((served.entry.created for served in entries.values()), default=None)
     report = {
         "briefing": briefing.text,
         "entryCount": len(view.entries),
-        "staleEntries": sum(not served.freshness.holds for served in entries),
+        "staleEntries": len(entries.where(is_doubted)),
         "oldestEntry": oldest and format_time(oldest),
         "suggestion": reports.suggestion(view),
     }
@@ -88,17 +89,23 @@ def query_reply(
     min_confidence: float,
     content_offset: int,
 ) -> Reply:
-    found = select(view.entries.values(), scope=scope, words=words)
-    sound = [served for served in found if served.confidence >= min_confidence]
+    table = view.entries
+    found = passing(table, scope=scope, words=words)
+    unsound = table.having(
+        _confidence, *(c for c in table.labels(_confidence) if c < min_confidence)
+    )
+    withheld = len(unsound if found is None else unsound & found)
+    total = len(table if found is None else found) - withheld
+    ranked = table.first(dependability, offset + limit, found, but=unsound)
     entries = paging.page(
         paging.with_content_from(reports.entry_report(served, detail), content_offset)
-        for served in sound[offset : offset + limit]
+        for served in ranked[offset:]
     )
     end = offset + len(entries)
-    report = {"scope": scope, "detail": detail, "entries": entries, "totalEntries": len(sound)}
-    if withheld := len(found) - len(sound):
+    report = {"scope": scope, "detail": detail, "entries": entries, "totalEntries": total}
+    if withheld:
         report["belowMinConfidence"] = withheld
-    report |= _next_page(end, len(sound))
+    report |= _next_page(end, total)
     if topics := _topics_meant(view, scope):
         report["suggestion"] = f"There is no such topic. Try {', '.join(topics)}."
     if any("nextContentOffset" in entry for entry in entries):
@@ -106,21 +113,28 @@ def query_reply(
             "An entry with nextContentOffset is cut short. For the rest, pass its id as filter "
             "and that number as contentOffset."
         )
-    return Reply(report, sound[offset:end])
+    return Reply(report, ranked[offset:end])
 
 
 def validation_reply(view: View, scope: str, offset: int) -> Reply:
-    within = select(view.entries.values(), scope=scope)
-    report = reports.validation_report(view, within, "brief")
-    conflicts = paging.page(report["conflicts"], _SIDE_TOKENS)
-    entries = paging.page(report["entries"][offset:], paging.PAGE_TOKENS - paging.cost(conflicts))
-    if len(conflicts) < len(report["conflicts"]):
+    found = passing(view.entries, scope=scope)
+    within = view.entries.values() if found is None else view.entries.pick(found)
+    disputed = sorted((served for served in within if served.conflicts), key=dependability)
+    every, doubted = reports.conflicts_of(disputed), doubted_first(within)
+    conflicts = paging.page((reports.conflict_report(view, c) for c in every), _SIDE_TOKENS)
+    entries = paging.page(
+        (reports.doubt_report(served, "brief") for served in doubted[offset:]),
+        paging.PAGE_TOKENS - paging.cost(conflicts),
+    )
+    counts = reports.freshness_counts(within)
+    report: Report = {"conflicts": conflicts, "counts": counts, "entries": entries}
+    if len(conflicts) < len(every):
         report["truncated"] = (
-            f"{len(conflicts):,} of {len(report['conflicts']):,} conflicts are shown. "
+            f"{len(conflicts):,} of {len(every):,} conflicts are shown. "
             "memory_query with the filter is:disputed pages through their entries."
         )
-    end, doubted = offset + len(entries), doubted_first(within)
-    report |= {"conflicts": conflicts, "entries": entries} | _next_page(end, len(doubted))
+    end = offset + len(entries)
+    report |= _next_page(end, len(doubted))
     return Reply(report, doubted[offset:end])
 
 
@@ -128,9 +142,13 @@ def _brief_report(served: Served) -> Report:
     return reports.entry_report(served, "brief")
 
 
+def _confidence(served: Served) -> tuple[float]:
+    return (served.confidence,)
+
+
 def _topics_meant(view: View, scope: str) -> list[str]:
     """Empty if `scope` is a topic."""
-    topics = sorted({served.entry.topic for served in view.entries.values()})
+    topics = sorted(view.entries.labels(topic_of))
     if any(within_topic(topic, scope) for topic in topics):
         return []
     word = scope[:200].strip("*/ ").casefold()

@@ -1,22 +1,23 @@
 """What a memory looks like at one moment, and the part of that which an agent is shown."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
-from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import TypeVar
 
 from memviz.model.access import Grant, Level
-from memviz.model.checkpoint import is_foreign_checkpoint
+from memviz.model.checkpoint import is_checkpoint, is_foreign_checkpoint
 from memviz.model.conflict import Conflict, VersionConflict
 from memviz.model.entry import EntryId
 from memviz.model.errors import Problem, Refusal
 from memviz.model.kinds import TRACE
 from memviz.model.lifetimes import conversation_of
 from memviz.model.secrets import redact
-from memviz.recall.served import Served
+from memviz.model.table import Table
+from memviz.recall.served import Served, topic_of
 from memviz.store.config import AgentMode, Config
 
 T = TypeVar("T")
@@ -32,13 +33,13 @@ class View:
     branch: str | None
     exists: bool
     config: Config
-    entries: Mapping[EntryId, Served]
-    trash: Mapping[EntryId, Served]
+    entries: Table[EntryId, Served]
+    trash: Table[EntryId, Served]
     conflicts: tuple[Conflict, ...]
     problems: tuple[Problem, ...]
-    proposed: Mapping[EntryId, Served]
+    proposed: Table[EntryId, Served]
     """New entries that wait for a person to accept them. Agents are never told these."""
-    reviewable: Mapping[EntryId, Served] = field(compare=False)
+    reviewable: Table[EntryId, Served] = field(compare=False)
     """Whatever can be a side of a conflict: the entries, unless locked, and those that are only
     proposed. Also the notes in the trash that are offered for keeping."""
     private_for_agents: bool = False
@@ -46,18 +47,22 @@ class View:
 
     def find(self, entry_id: str) -> Served:
         """An entry, in the trash or not."""
-        return look_up({**self.trash, **self.entries}, entry_id)
+        found = self.entries.get(EntryId(entry_id)) or self.trash.get(EntryId(entry_id))
+        return found or look_up({**self.trash, **self.entries}, entry_id)
 
     @property
-    def here(self) -> dict[EntryId, Served]:
+    def here(self) -> Table[EntryId, Served]:
         """The entries, without the checkpoints of other branches."""
-        entries = self.entries.items()
-        return {i: s for i, s in entries if not is_foreign_checkpoint(s.entry, self.branch)}
+        entries = self.entries
+        checkpoints = entries.pick(entries.where(_is_checkpoint))
+        return entries.without(
+            served.id for served in checkpoints if is_foreign_checkpoint(served.entry, self.branch)
+        )
 
     @property
     def next_end(self) -> datetime | None:
         """When the next note ends. No file changes then, so only a timer can tell."""
-        spans = (served.entry.lifetime for served in self.entries.values())
+        spans = (self.entries[i].entry.lifetime for i in self.entries.where(_is_set_apart))
         return min((lifetime.ends for lifetime in spans if lifetime), default=None)
 
     def for_agents(self, conversation: str = "", grant: Grant = _UNLIMITED) -> "View":
@@ -67,42 +72,50 @@ class View:
         view = self
         if not grant.widest.level.changes:
             view = replace(self, config=replace(self.config, agents=AgentMode.READ))
-        known = {**self.entries, **self.proposed, **self.trash}
-        hidden = _forbidden(known, grant) | {
-            entry_id
-            for entry_id, served in known.items()
-            if (served.entry.private and (served.record.locked or not self.private_for_agents))
-            or (
-                served.entry.lifetime
-                and (
-                    served.record.deleted or conversation_of(served.entry) not in ("", conversation)
-                )
-            )
+        tables = self.entries, self.proposed, self.trash
+        forbidden = _forbidden(tables, grant)
+        hidden = {
+            served.id: served
+            for table in tables
+            for served in table.pick(table.where(_is_set_apart) | _among(table, forbidden))
+            if served.id in forbidden or self._withholds(served, conversation)
         }
-        tainted = known.keys() & {problem.purge for problem in self.problems}
+        purges = {EntryId(problem.purge) for problem in self.problems if problem.purge}
+        tainted = {entry_id for table in tables for entry_id in _among(table, purges)}
         blind = grant.strictest.level is Level.NONE
         if not (hidden or tainted or blind):
             return view
 
-        def told(entries: Mapping[EntryId, Served]) -> dict[EntryId, Served]:
-            kept = ((i, _apart_from(s, hidden)) for i, s in entries.items() if i not in hidden)
-            return {i: _redacted(served) if i in tainted else served for i, served in kept}
+        def told(table: Table[EntryId, Served]) -> Table[EntryId, Served]:
+            touching = table.having(_touched, *hidden) if hidden else set()
+            table = table.changed({i: _apart_from(table[i], hidden.keys()) for i in touching})
+            return table.changed({i: _redacted(table[i]) for i in _among(table, tainted)}).without(
+                hidden
+            )
 
-        entries = told(self.entries)
+        entries, proposed, trash = map(told, tables)
         # A file is named after its entry's title, and one that cannot be read may be of any topic.
         files: Set[str | None]
         if blind:
-            files = {served.file for served in entries.values()}
+            files = {served.file for served in entries.values()} if self.problems else set()
         else:
-            files = {problem.path for problem in self.problems} - {known[i].file for i in hidden}
+            files = {problem.path for problem in self.problems} - {s.file for s in hidden.values()}
         return replace(
             view,
             entries=entries,
-            trash=told(self.trash),
-            proposed=told(self.proposed),
-            reviewable=told(self.reviewable),
-            conflicts=tuple(c for c in self.conflicts if not _involves(c, hidden)),
+            trash=trash,
+            proposed=proposed,
+            reviewable=entries.changed(proposed),
+            conflicts=tuple(c for c in self.conflicts if not _involves(c, hidden.keys())),
             problems=tuple(p for p in self.problems if p.path in files),
+        )
+
+    def _withholds(self, served: Served, conversation: str) -> bool:
+        entry, record = served.entry, served.record
+        if entry.private and (record.locked or not self.private_for_agents):
+            return True
+        return bool(entry.lifetime) and (
+            record.deleted or conversation_of(entry) not in ("", conversation)
         )
 
     def find_conflict(self, name: str) -> Conflict:
@@ -126,14 +139,37 @@ def look_up(entries: Mapping[EntryId, T], entry_id: str) -> T:
     raise Refusal(f"There is no entry with the id “{entry_id[:200]}”. {hint}")
 
 
-def _forbidden(known: Mapping[EntryId, Served], grant: Grant) -> set[EntryId]:
+def _forbidden(tables: Sequence[Table[EntryId, Served]], grant: Grant) -> set[EntryId]:
     if grant.strictest.level is not Level.NONE:
         return set()
-    sees = cache(grant.sees)
-    forbidden = {i for i, served in known.items() if not sees(served.entry.topic)}
+    forbidden: set[EntryId] = set()
+    for table in tables:
+        forbidden |= table.having(topic_of, *filterfalse(grant.sees, table.labels(topic_of)))
     # What sums up notes quotes them, under a topic of its own.
-    traces = (served.entry for served in known.values() if served.entry.kind == TRACE)
+    near = (table[i].entry for table in tables for i in table.having(_touched, *forbidden))
+    traces = (entry for entry in near if entry.kind == TRACE)
     return forbidden | {t.id for t in traces if any(ln.target in forbidden for ln in t.links)}
+
+
+def _among(table: Table[EntryId, Served], ids: Set[EntryId]) -> set[EntryId]:
+    return {entry_id for entry_id in ids if entry_id in table}
+
+
+def _is_set_apart(served: Served) -> bool:
+    return served.entry.private or bool(served.entry.lifetime)
+
+
+def _is_checkpoint(served: Served) -> bool:
+    return is_checkpoint(served.entry)
+
+
+def _touched(served: Served) -> Iterator[EntryId]:
+    """The entries that its links and conflicts name."""
+    yield from (link.target for link in served.entry.links)
+    for conflict in served.conflicts:
+        yield from conflict.entries
+        if isinstance(conflict, VersionConflict) and conflict.link:
+            yield conflict.link.target
 
 
 def _apart_from(served: Served, hidden: Set[EntryId]) -> Served:

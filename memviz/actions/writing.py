@@ -33,9 +33,12 @@ from memviz.model.limits import check_entry
 from memviz.model.record import Record
 from memviz.model.revision import Action, Actor, ActorKind, Heads
 from memviz.model.sealing import new_private_id
+from memviz.model.table import Table
 from memviz.model.text import one_line
 from memviz.store.batch import Batch, Change, within_reach
 from memviz.store.secrets import screen_entry
+
+_SHELVES = 4096
 
 Seen = Mapping[EntryId, Entry]
 """The versions that a person was looking at when they decided."""
@@ -290,12 +293,12 @@ def same_title(records: Mapping[EntryId, Record], entry: Entry, proposing: bool)
 
     Persistent entries have names of their own, as have private ones, and each conversation's notes.
     """
-    name = entry.topic.casefold(), entry.title.casefold()
+    table = Table.of(records)
     twins = (
         record
-        for record in records.values()
+        for record in table.pick(table.having(_shelf, _shelf_of(entry)))
         if (not record.deleted or (record.unaccepted and (proposing or not record.rejected)))
-        and (record.entry.topic.casefold(), record.entry.title.casefold()) == name
+        and _name(record.entry) == _name(entry)
         and (record.entry.layer, conversation_of(record.entry))
         == (entry.layer, conversation_of(entry))
         and not has_ended(record.entry, entry.checked)
@@ -303,3 +306,16 @@ def same_title(records: Mapping[EntryId, Record], entry: Entry, proposing: bool)
         and not record.locked
     )
     return max(twins, key=lambda record: (not record.deleted, record.updated), default=None)
+
+
+def _name(entry: Entry) -> tuple[str, str]:
+    return entry.topic.casefold(), entry.title.casefold()
+
+
+def _shelf_of(entry: Entry) -> int:
+    """Names share shelves, as one each would take far more memory."""
+    return hash(_name(entry)) % _SHELVES
+
+
+def _shelf(record: Record) -> tuple[int]:
+    return (_shelf_of(record.entry),)

@@ -8,6 +8,7 @@ from memviz.freshness.claims.wording import Wording
 from memviz.freshness.evidence import VERSION, anchor_from_json, anchor_to_json, from_json
 from memviz.freshness.findings import Finding
 from memviz.freshness.look import UNSETTLED, Look
+from memviz.freshness.memo import Stamps
 from memviz.freshness.paths import is_glob, split_lines
 from memviz.freshness.reader import FOLDER
 from memviz.model.entry import Source
@@ -22,9 +23,13 @@ class Checker:
         self._look = look
         self._memo = look.reader.memo
         self.consulted: set[str] = set()
+        self.stamps: dict[str, str | None] = {}
+        """What the checks have rested on, since the caller last emptied it."""
 
     def check(self, wording: Wording, source: Source) -> list[Finding]:
-        digest = self._look.read(split_lines(source.path)[0]).hash
+        path = split_lines(source.path)[0]
+        digest = self._look.read(path).hash
+        self.stamps[path] = self._look.stamps[path]
         if digest not in (None, FOLDER) and digest == source.evidence.get("hash"):
             return []
         key = short_hash(VERSION, wording.text, source.path, source.evidence)
@@ -32,15 +37,19 @@ class Checker:
         if findings is None:
             self._look.stamps = {}
             findings = check_afresh(self._look, wording, source)
-            self.consulted.update(self._look.stamps)
+            self._note(self._look.stamps)
             if UNSETTLED not in self._look.stamps.values():
                 self._memo.keep(key, dict(self._look.stamps), [*map(_to_json, findings)])
         return [replace(finding, source=source) for finding in findings]
 
+    def _note(self, stamps: Stamps) -> None:
+        self.consulted.update(stamps)
+        self.stamps.update(stamps)
+
     def _recall(self, key: str) -> list[Finding] | None:
         if not (known := self._memo.recall(key)):
             return None
-        self.consulted.update(known[0])
+        self._note(known[0])
         try:
             return [*map(_from_json, known[1])]
         except (ValueError, TypeError) as error:

@@ -1,7 +1,7 @@
 """Deciding how fresh an entry is in this checkout. Nothing here writes a revision."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from memviz.freshness.checking import Checker
 from memviz.freshness.claims.wording import Wording
 from memviz.freshness.findings import Finding, Suggestion, suggest
 from memviz.freshness.look import Look
+from memviz.freshness.memo import Stamps
 from memviz.freshness.reader import SourceReader
 from memviz.model.entry import within_topic
 from memviz.model.record import Record
@@ -28,6 +29,7 @@ LIFETIME_DAYS: Mapping[str, float] = {
 """By topic. Zero is for ever."""
 
 _MOST_NOTES = 3
+_FAR_DAYS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,10 @@ class Judgement:
     """The worst first."""
     confidence: float
     suggestion: Suggestion | None = None
+    stamps: Stamps = field(default_factory=dict, compare=False)
+    """It holds while these files stay as they are…"""
+    until: datetime | None = field(default=None, compare=False)
+    """…and no longer than this."""
 
     @property
     def headline(self) -> str | None:
@@ -76,26 +82,33 @@ class Judge:
         entry = record.entry
         # A pointer rests on its whole record, and not on the parts that its words name.
         wording = Wording("", "") if entry.pointer else Wording(*entry.text)
+        stamps = self._checker.stamps = {}
         findings = [f for source in entry.sources for f in self._checker.check(wording, source)]
         if entry.pointer:
             findings = _of_pointer(record, findings)
         halvings = int(any(finding.freshness.disproved for finding in findings))
         days = 0 if record.corrected or entry.pointer else self.lifetime(entry.topic)
         age = (self._now - entry.checked) / timedelta(days=1)
+        next_change = days
         if days and age >= days:
+            next_change = min(int(age) + 1, (age // days + 1) * days)
             halvings += int(age // days)
             note = f"Not confirmed for {count(int(age), 'day')}"
             findings.append(Finding(Freshness.EXPIRED, f"{note}.", headline=note))
         findings.sort(key=lambda finding: -finding.freshness.severity)
-        return Judgement(
-            tuple(findings), entry.confidence * 0.5**halvings, suggest(wording, findings)
-        )
+        until = self._now + timedelta(days=min(next_change - age, _FAR_DAYS)) if days else None
+        confidence = entry.confidence * 0.5**halvings
+        return Judgement(tuple(findings), confidence, suggest(wording, findings), stamps, until)
 
-    def finish(self) -> None:
-        """Call this after judging every entry, so that the next command need not do it again."""
-        self._reader.consulted = frozenset(self._checker.consulted)
-        if self._cache:
-            self._reader.memo.save(self._cache)
+    def finish(self, *, whole: bool = True) -> None:
+        """After judging the `whole` memory, this spares the next command from doing it again."""
+        reader, consulted = self._reader, self._checker.consulted
+        if whole:
+            reader.consulted = frozenset(consulted)
+            if self._cache:
+                reader.memo.save(self._cache)
+        elif not consulted <= reader.consulted:
+            reader.consulted |= consulted
 
     def lifetime(self, topic: str) -> float:
         closest = max((t for t in self._lifetimes if within_topic(topic, t)), key=len, default=None)

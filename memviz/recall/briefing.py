@@ -1,13 +1,14 @@
 """What an agent should know before it starts, within a budget."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from itertools import groupby
 
 from memviz.model.checkpoint import is_checkpoint
-from memviz.model.entry import topic_family
+from memviz.model.entry import EntryId, topic_family
+from memviz.model.table import Table
 from memviz.model.text import count_entries, shorten
 from memviz.recall.served import Served
 from memviz.recall.tokens import ASCII_A_TOKEN, count_tokens, within_tokens
@@ -76,22 +77,21 @@ class Briefing:
     lines: tuple[Line, ...]
 
 
-def brief(entries: Collection[Served], max_tokens: int) -> Briefing:
+def brief(entries: Table[EntryId, Served], max_tokens: int) -> Briefing:
     """A doubted entry is marked, and what is left out is counted."""
-    sound = [served for served in entries if served.pinned or served.confidence >= MIN_CONFIDENCE]
-    even_share = (max_tokens - _FRAME_TOKENS) // max(len(sound), 1)
-    core_share = int(max_tokens * _CORE_SHARE) // max(sum(served.pinned for served in sound), 1)
+    unsound = entries.where(_is_unsound)
+    even_share = (max_tokens - _FRAME_TOKENS) // max(len(entries) - len(unsound), 1)
+    core_share = int(max_tokens * _CORE_SHARE) // max(len(entries.where(_is_pinned)), 1)
     lines = (
         _line(served, max(core_share, _SHORTEST_CORE_LINE))
         if served.pinned
         else _line(served, _room(served, max_tokens, even_share))
-        for served in sorted(sound, key=_priority)
+        for served in entries.first(_priority, max_tokens + 1, but=unsound)
     )
-    chosen = _choose(lines, max_tokens)
+    chosen, families = _choose(lines, max_tokens), entries.tally(_family)
     while True:
         shown = _arranged(chosen)
-        told = {line.served.id for line in shown}
-        left_out = [served for served in entries if served.id not in told]
+        left_out = families - Counter(family for line in shown for family in _family(line.served))
         text = "\n".join([*_sections(shown), *([_footer(left_out)] if left_out else [])])
         if count_tokens(text) <= max_tokens:
             return Briefing(text, shown)
@@ -183,9 +183,20 @@ def _sections(lines: Iterable[Line]) -> Iterable[str]:
         yield from (line.text for line in section)
 
 
-def _footer(left_out: Sequence[Served]) -> str:
-    families = Counter(topic_family(served.entry.topic) for served in left_out)
+def _is_unsound(served: Served) -> bool:
+    return not served.pinned and served.confidence < MIN_CONFIDENCE
+
+
+def _is_pinned(served: Served) -> bool:
+    return served.pinned
+
+
+def _family(served: Served) -> tuple[str]:
+    return (topic_family(served.entry.topic),)
+
+
+def _footer(families: Counter[str]) -> str:
     order = sorted(families, key=lambda family: (family != "gotchas", -families[family], family))
     named = [f"{families[family]:,} in {shorten(family, 20)}" for family in order[:_TOPICS_NAMED]]
     topics = ", ".join(named) + " and more" * (len(order) > _TOPICS_NAMED)
-    return f"({count_entries(len(left_out))} left out: {topics}. Use memory_context.)"
+    return f"({count_entries(families.total())} left out: {topics}. Use memory_context.)"

@@ -1,15 +1,18 @@
 """A SQLite file of things that can be worked out again, shared by processes without a lock."""
 
+import json
 import logging
+import secrets
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from memviz.model.entry import Entry, EntryId, Layer
+from memviz.model.table import Table
 from memviz.store.erasing import purged_ids
 from memviz.store.index_file import discard
 
@@ -18,6 +21,7 @@ Work = Callable[[sqlite3.Connection], T]
 
 # Long enough to wait for another process's first build, which is quicker than repeating it.
 _PATIENCE_SECONDS = 30
+_STATES_KEPT = 3
 _MEMORY = "memory"
 _DAMAGE = (
     sqlite3.SQLITE_CONSTRAINT,
@@ -151,29 +155,48 @@ class Cache:
         return True
 
 
-class Digests:
-    """A digest of some fields of each entry, worked out once for an entry that stays the same."""
+class Recollection(Generic[T]):
+    """What this process knows of a cache's tables, until another process writes to them.
 
-    def __init__(self, fields: Callable[[Entry], Iterable[str]]) -> None:
-        self._fields = fields
-        self._known: dict[EntryId, tuple[Entry, bytes]] = {}
+    Each write marks the tables with a new number, which is rolled back or deleted with them.
+    """
 
-    def of(self, entries: Mapping[EntryId, Entry]) -> dict[EntryId, bytes]:
-        before, known = self._known, {}
-        for entry_id, entry in entries.items():
-            last = before.get(entry_id)
-            known[entry_id] = last if last and last[0] is entry else (entry, self._digest(entry))
-        self._known = known
-        return {entry_id: digest for entry_id, (_, digest) in known.items()}
+    def __init__(self) -> None:
+        self._known: dict[int, T] = {}
 
-    def _digest(self, entry: Entry) -> bytes:
-        text = "\0".join(self._fields(entry))
-        return blake2b(text.encode(errors="replace"), digest_size=12).digest()
+    def take(self, db: sqlite3.Connection) -> T | None:
+        """The caller may change it, and gives it back with `keep` if all goes well."""
+        return self._known.pop(db.execute("PRAGMA user_version").fetchone()[0], None)
+
+    def keep(self, db: sqlite3.Connection, known: T, *, wrote: bool) -> None:
+        (mark,) = db.execute("PRAGMA user_version").fetchone()
+        if wrote or not mark:
+            mark = 1 + secrets.randbelow(2**31 - 1)
+            db.execute(f"PRAGMA user_version = {mark}")
+        self._known[mark] = known
+        if len(self._known) > _STATES_KEPT:
+            del self._known[next(iter(self._known))]
 
 
-def storable(entries: Mapping[EntryId, Entry]) -> dict[EntryId, Entry]:
-    """Those that a cache's file may know of. Nothing of the rest may be written to a disk."""
-    return {i: e for i, e in entries.items() if not e.private and e.layer is not Layer.EPHEMERAL}
+def digest(fields: Iterable[str]) -> bytes:
+    return blake2b("\0".join(fields).encode(errors="replace"), digest_size=12).digest()
+
+
+def text_digest(entry: Entry) -> bytes:
+    return digest(entry.text)
+
+
+def is_storable(entry: Entry) -> bool:
+    """Whether a cache's file may know of it. Nothing of the rest may be written to a disk."""
+    return not entry.private and entry.layer is not Layer.EPHEMERAL
+
+
+def storable(entries: Table[EntryId, Entry]) -> Table[EntryId, Entry]:
+    return entries.without(entries.where(_is_unstorable))
+
+
+def _is_unstorable(entry: Entry) -> bool:
+    return not is_storable(entry)
 
 
 def _in_memory() -> sqlite3.Connection:
@@ -189,8 +212,9 @@ def _names_any(db: sqlite3.Connection, entries: frozenset[str]) -> bool:
     tables = db.execute(
         "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'entry'"
     ).fetchall()
-    columns = (db.execute(f'SELECT entry FROM "{table}"').fetchall() for (table,) in tables)
-    return any(entry in entries for column in columns for (entry,) in column)
+    query = 'SELECT 1 FROM "{}" WHERE entry IN (SELECT value FROM json_each(?))'
+    listed = (json.dumps(list(entries)),)
+    return any(db.execute(query.format(table), listed).fetchall() for (table,) in tables)
 
 
 def _code(error: Exception) -> int:

@@ -1,26 +1,17 @@
 """The graph of entries: stored links, and those inferred from what entries share."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 from memviz.model.entry import Entry, EntryId
-from memviz.model.sealing import LOCKED_TITLE
-from memviz.recall.words import stem, words
+from memviz.model.table import Table
+from memviz.recall.inference import Inference, Turn
 
-# networkx is slow to import, and recalling entries for a task has no need of it.
+# networkx is slow to import, and serving agents has no need of it.
 if TYPE_CHECKING:
     import networkx as nx
-
-_MIN_SHARED_WORDS = 2
-_MIN_OVERLAP = 0.12
-_SOURCE_WEIGHT = 0.4
-_MOST_INFERRED = 3
-# A word that more entries use than this says little about any two, and costs the square of it.
-_TOO_COMMON = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,25 +28,89 @@ class Edge:
         return self.reason is not None
 
 
+class Network:
+    """The edges among some entries. It follows a table of them: see `Table.followed`."""
+
+    def __init__(self) -> None:
+        self._entries: Mapping[EntryId, Entry] = {}
+        self._inference = Inference()
+        self._inferred: dict[Turn, Edge] = {}
+        """Their reasons are slow to word, so that is done on demand."""
+        self._linked_from: dict[EntryId, list[EntryId]] = defaultdict(list)
+        self._description: dict[str, int] | None = None
+
+    def follow(
+        self, before: Mapping[EntryId, Entry], after: Mapping[EntryId, Entry], keys: Set[EntryId]
+    ) -> None:
+        self._entries, self._description = after, None
+        for turn in self._inference.follow(before, after, keys):
+            self._inferred.pop(turn, None)
+        for entry_id in keys:
+            for target in _targets(before.get(entry_id)):
+                self._linked_from[target].remove(entry_id)
+            for target in _targets(after.get(entry_id)):
+                self._linked_from[target].append(entry_id)
+
+    def at(self, entry_id: EntryId) -> list[Edge]:
+        inferred = map(self._edge, sorted(self._inference.at(entry_id)))
+        return [*self._stored(self._entries[entry_id]), *self.links_to(entry_id), *inferred]
+
+    def links_to(self, entry_id: EntryId) -> list[Edge]:
+        sources = (self._entries[i] for i in sorted(self._linked_from.get(entry_id, ())))
+        return [
+            edge for entry in sources for edge in self._stored(entry) if edge.target == entry_id
+        ]
+
+    def edges(self) -> list[Edge]:
+        """The stored links, then a few inferred ones for each entry."""
+        stored = (edge for entry in self._entries.values() for edge in self._stored(entry))
+        return [*stored, *map(self._edge, sorted(self._inference.all()))]
+
+    def describe(self) -> dict[str, int]:
+        if self._description is None:
+            inferred = [turn[1:] for turn in self._inference.all()]
+            stored = [
+                (edge.source, edge.target)
+                for entry in self._entries.values()
+                if entry.links
+                for edge in self._stored(entry)
+            ]
+            joined, parts = _count_parts([*stored, *inferred])
+            orphans = len(self._entries) - joined
+            self._description = {
+                "nodes": len(self._entries),
+                "edges": len(stored) + len(inferred),
+                "inferredEdges": len(inferred),
+                "components": parts + orphans,
+                "orphans": orphans,
+            }
+        return dict(self._description)
+
+    def _stored(self, entry: Entry) -> Iterator[Edge]:
+        for link in entry.links:
+            if link.target != entry.id and link.target in self._entries:
+                yield Edge(entry.id, link.target, link.type, link.weight)
+
+    def _edge(self, turn: Turn) -> Edge:
+        if turn not in self._inferred:
+            reason = self._inference.reason(turn)
+            self._inferred[turn] = Edge(turn[1], turn[2], "related_to", -turn[0], reason)
+        return self._inferred[turn]
+
+
 def find_edges(entries: Collection[Entry]) -> list[Edge]:
-    """The stored links between these entries, then a few inferred ones for each."""
-    present = {entry.id for entry in entries}
-    edges = [
-        Edge(entry.id, link.target, link.type, link.weight)
-        for entry in entries
-        for link in entry.links
-        if link.target in present and link.target != entry.id
-    ]
-    joined = {frozenset((edge.source, edge.target)) for edge in edges}
-    inferred: Counter[EntryId] = Counter()
-    candidates = [*_by_source(entries), *_by_keywords(entries)]
-    for edge in sorted(candidates, key=lambda edge: (-edge.weight, edge.source, edge.target)):
-        pair = frozenset((edge.source, edge.target))
-        if pair not in joined and all(inferred[end] < _MOST_INFERRED for end in pair):
-            joined.add(pair)
-            inferred.update(pair)
-            edges.append(edge)
-    return edges
+    return edges_in(Table((entry.id, entry) for entry in entries))
+
+
+def edges_in(entries: Table[EntryId, Entry]) -> list[Edge]:
+    """Far quicker for a table that is made from one that it has seen."""
+    with entries.followed(Network) as network:
+        return network.edges()
+
+
+def describe_graph(entries: Table[EntryId, Entry]) -> dict[str, int]:
+    with entries.followed(Network) as network:
+        return network.describe()
 
 
 def build_graph(ids: Iterable[EntryId], edges: Iterable[Edge]) -> "nx.Graph[EntryId]":
@@ -77,55 +132,20 @@ def neighbourhood(
     return {entry for _, layer in zip(range(depth + 1), layers, strict=False) for entry in layer}
 
 
-def describe_graph(entries: Collection[Entry]) -> dict[str, int]:
-    import networkx as nx
-
-    edges = find_edges(entries)
-    graph = build_graph((entry.id for entry in entries), edges)
-    return {
-        "nodes": len(entries),
-        "edges": len(edges),
-        "inferredEdges": sum(edge.inferred for edge in edges),
-        "components": nx.number_connected_components(graph),
-        "orphans": nx.number_of_isolates(graph),
-    }
+def _targets(entry: Entry | None) -> set[EntryId]:
+    return {link.target for link in entry.links} if entry else set()
 
 
-@lru_cache(maxsize=20_000)
-def _keywords(title: str, content: str) -> dict[str, str]:
-    """The stems of a text, each with a way in which it is written there."""
-    telling = (word for word in words(f"{title} {content}") if len(word) > 2 or not word.isascii())
-    return {stem(word): word for word in telling if word.isalpha()}
-
-
-def _by_source(entries: Collection[Entry]) -> Iterator[Edge]:
-    citing = defaultdict(list)
-    for entry in entries:
-        for path in entry.paths:
-            citing[path].append(entry.id)
-    for path, ids in citing.items():
-        ids.sort()
-        for at, one in enumerate(ids):
-            for other in ids[at + 1 : at + 1 + _MOST_INFERRED]:
-                yield Edge(one, other, "related_to", _SOURCE_WEIGHT, f"Both cite {path}")
-
-
-def _by_keywords(entries: Collection[Entry]) -> Iterator[Edge]:
-    readable = (one for one in entries if not (one.private and one.title == LOCKED_TITLE))
-    stems = {entry.id: _keywords(*entry.text) for entry in readable}
-    using = defaultdict(list)
-    for entry_id in sorted(stems):
-        for word in stems[entry_id]:
-            using[word].append(entry_id)
-    shared = Counter(
-        pair for ids in using.values() if len(ids) <= _TOO_COMMON for pair in combinations(ids, 2)
-    )
-    for (one, other), rare in shared.items():
-        if rare < _MIN_SHARED_WORDS:
-            continue
-        both = stems[one].keys() & stems[other].keys()
-        jaccard = len(both) / (len(stems[one]) + len(stems[other]) - len(both))
-        if jaccard >= _MIN_OVERLAP:
-            rarest = sorted(both, key=lambda word: (len(using[word]), word))[:3]
-            reason = f"Both mention {', '.join(stems[one][word] for word in rarest)}"
-            yield Edge(one, other, "related_to", round(jaccard, 2), reason)
+def _count_parts(pairs: Iterable[tuple[EntryId, EntryId]]) -> tuple[int, int]:
+    """How many entries these join, and into how many parts."""
+    parts: dict[EntryId, list[EntryId]] = {}
+    merges = 0
+    for one, other in pairs:
+        small, large = parts.setdefault(one, [one]), parts.setdefault(other, [other])
+        if small is not large:
+            if len(small) > len(large):
+                small, large = large, small
+            large += small
+            parts.update(dict.fromkeys(small, large))
+            merges += 1
+    return len(parts), len(parts) - merges

@@ -10,13 +10,14 @@ Nothing is a syntax error: whatever is not understood is searched for as text.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from itertools import chain
+from typing import NamedTuple
 
 from memviz.model import times
-from memviz.model.entry import Layer, within_topic
+from memviz.model.entry import Entry, Layer, within_topic
 from memviz.model.states import Freshness, Standing
 from memviz.model.text import fold
 from memviz.recall.served import Served
@@ -51,9 +52,34 @@ _POSSESSIONS: dict[str, Test] = {
 }
 
 
+class Choice(NamedTuple):
+    field: str
+    """Empty for words."""
+    value: str
+    test: Test
+
+
+class Term(NamedTuple):
+    choices: list[Choice]
+    negated: bool
+
+    def test(self, served: Served) -> bool:
+        return any(choice.test(served) for choice in self.choices) != self.negated
+
+
 def parse_filter(text: str) -> Test:
-    terms = [term for match in _TERM.findall(text) if (term := _term(match.strip()))]
-    return lambda served: all(term(served) for term in terms)
+    terms = parse_terms(text)
+    return lambda served: all(term.test(served) for term in terms)
+
+
+def parse_terms(text: str) -> list[Term]:
+    """An entry must pass them all."""
+    return [term for match in _TERM.findall(text) if (term := _term(match.strip())).choices]
+
+
+def searchable(entry: Entry) -> str:
+    """The text in which words are looked for."""
+    return _joined(*_wordings(entry))
 
 
 def is_plain(text: str) -> bool:
@@ -65,7 +91,7 @@ def is_plain(text: str) -> bool:
     return len(terms) > _WORDS_AN_OPERATOR * special
 
 
-def _term(text: str) -> Test | None:
+def _term(text: str) -> Term:
     # Two dashes begin a command-line option, which people do search for.
     negated = text.startswith("-") and not text.startswith("--")
     choices, field = [], ""
@@ -74,10 +100,10 @@ def _term(text: str) -> Test | None:
         if match := _FIELD.fullmatch(choice):
             field, choice = match[1].lower(), match[2]
         if value := " ".join(choice.replace('"', "").split()):
-            choices.append(_field(field, value) or _words(f"{field}:{value}" if field else value))
-    if not choices:
-        return None
-    return lambda served: any(choice(served) for choice in choices) != negated
+            words = f"{field}:{value}" if field else value
+            test = _field(field, value)
+            choices.append(Choice(field, value, test) if test else Choice("", words, _words(words)))
+    return Term(choices, negated)
 
 
 def _field(field: str, value: str) -> Test | None:
@@ -133,18 +159,17 @@ def _moment(value: str) -> datetime | None:
 def _words(value: str) -> Test:
     folded = fold(value)
 
-    def test(served: Served) -> bool:
-        entry = served.entry
-        wordings = chain(
-            entry.text, *entry.phrasings, *((a.name, a.text) for a in entry.attachments)
-        )
-        text = _searchable(entry.topic, *wordings, *entry.tags, *entry.paths)
-        # Only a whole id counts, or a search for a number would find ids at random.
-        return folded in text or value == entry.id
-
-    return test
+    # Only a whole id counts, or a search for a number would find ids at random.
+    return lambda served: folded in _kept(*_wordings(served.entry)) or value == served.id
 
 
-@lru_cache(maxsize=50_000)
-def _searchable(*parts: str) -> str:
+def _wordings(entry: Entry) -> Iterator[str]:
+    attached = ((attachment.name, attachment.text) for attachment in entry.attachments)
+    return chain([entry.topic], entry.text, *entry.phrasings, *attached, entry.tags, entry.paths)
+
+
+def _joined(*parts: str) -> str:
     return "\n".join(" ".join(fold(part).split()) for part in parts)
+
+
+_kept = lru_cache(maxsize=50_000)(_joined)

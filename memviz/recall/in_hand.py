@@ -1,12 +1,12 @@
 """The entries that cite the files an agent is working on."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from memviz.freshness.paths import clean_source, fixed_part, is_glob, selects, split_lines
 from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
+from memviz.model.table import Table
 from memviz.recall.served import Served
 from memviz.recall.spreading import Activation
 
@@ -31,20 +31,32 @@ def repository_paths(root: Path, files: Iterable[str]) -> list[str]:
     return list(paths)
 
 
-def citing(entries: Iterable[Served], paths: Sequence[str]) -> dict[EntryId, Activation]:
-    if not paths:
-        return {}
-    by_source = defaultdict(list)
-    for served in entries:
-        for source in served.places:
-            by_source[source].append(served.id)
+def citing(entries: Table[EntryId, Served], paths: Sequence[str]) -> dict[EntryId, Activation]:
     found: dict[EntryId, Activation] = {}
-    for source, ids in by_source.items():
+    for source in _sources_near(entries, paths):
         for activation in _overlaps(source, paths):
-            for entry_id in ids:
+            for entry_id in entries.having(_places, source):
                 if entry_id not in found or found[entry_id].level < activation.level:
                     found[entry_id] = activation
     return found
+
+
+def _sources_near(entries: Table[EntryId, Served], paths: Sequence[str]) -> list[str]:
+    """All those that may overlap with the paths, and few that do not."""
+    if not paths:
+        return []
+    near = {*paths, *(str(up) for path in paths for up in PurePosixPath(path).parents)}
+    below = tuple(f"{part}/" if (part := fixed_part(path)) else "" for path in paths)
+    near.update(source for source in entries.labels(_places) if source.startswith(below))
+    return sorted(near.union(entries.labels(_globs)))
+
+
+def _places(served: Served) -> list[str]:
+    return served.places
+
+
+def _globs(served: Served) -> Iterator[str]:
+    return filter(is_glob, served.places)
 
 
 def _overlaps(source: str, paths: Sequence[str]) -> Iterator[Activation]:

@@ -3,20 +3,27 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from memviz.model.entry import Entry, EntryId
 from memviz.recall.clues import Clue, Kind, Task
+from memviz.recall.match import Match
 from memviz.recall.occurrences import Occurrences
-from memviz.recall.postings import fields
 from memviz.recall.shapes import names
 from memviz.recall.thesaurus import Phrase
+from memviz.recall.word_index import fields
 from memviz.recall.words import terms
 
 _MOST_MATCHES = 100
+_SHORTLIST = 200
+"""Entries that are scored exactly, of all that were scored roughly."""
+_MOST_READ_FOR_A_NAME = 400
 _SIDE_BY_SIDE = 0.4
 _BEST_SENTENCE = 2.0
 _SAME_NAME = 2.0
@@ -35,17 +42,6 @@ _LEAST_OF_A_TECHNICAL_SENTENCE = 0.75
 _FOREIGN = {Kind.FAILURE: 0.5, Kind.OTHER: 1.0, Kind.ASIDE: 2.5}
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    score: float
-    convincing: bool
-    """Whether it shares more with the task than some entry would by luck."""
-    terms: Mapping[str, float]
-    """What each of the entry's terms gave to the score."""
-    names: Sequence[str]
-    """The names from code that both have, letter for letter."""
-
-
 class _Hit(NamedTuple):
     asked: str
     found: Phrase
@@ -53,19 +49,23 @@ class _Hit(NamedTuple):
 
 
 def match(
-    task: Task, index: Occurrences, among: Collection[EntryId], entries: Mapping[EntryId, Entry]
+    task: Task, index: Occurrences, among: Container[EntryId], entries: Mapping[EntryId, Entry]
 ) -> dict[EntryId, Match]:
     """The best of the entries that have a word of the task, or one like it."""
-    clues, named = task.clues, _named(task, index, entries)
-    if not clues and not named:
+    clues = task.clues
+    if not clues and not task.names:
         return {}
+    rough = _rough_scores(clues, index)
+    by_row = _named(task, index, among, entries, rough)
+    named = {entry: shared for row, shared in by_row.items() if (entry := index.entries[row])}
+    leading = islice(_leading(np.flatnonzero(rough), rough, index, among), _SHORTLIST)
+    shortlist = np.array(sorted({*by_row, *(row for row, _ in leading)}), np.int32)
     hits: dict[EntryId, list[_Hit]] = defaultdict(list)
-    for entry_id, hit in _hits(clues, index):
+    for entry_id, hit in _hits(clues, index, shortlist):
         hits[entry_id].append(hit)
     totals = {
         i: sum(_gains(hits[i]).values()) + _SAME_NAME * max(named.get(i, {}).values(), default=0)
         for i in hits.keys() | named.keys()
-        if i in among
     }
     best = heapq.nlargest(_MOST_MATCHES, totals, key=lambda i: (i in named, totals[i], i))
 
@@ -101,43 +101,91 @@ def match(
     return {entry_id: judge(entry_id) for entry_id in best}
 
 
+def _rough_scores(clues: Mapping[str, Clue], index: Occurrences) -> NDArray[np.float64]:
+    """By row. Never less than the true score, in which one word answers for only one clue."""
+    scores = np.zeros(len(index.entries))
+    for term, clue in clues.items():
+        best = np.zeros_like(scores)
+        for phrase, weight in _weighed_wordings(term, clue, index):
+            rows, strengths = index.of(phrase)
+            best[rows] = np.maximum(best[rows], weight * strengths)
+        scores += best
+        for phrase, bonus in _pairs(term, clues, index):
+            scores[index.of(phrase).rows] += bonus
+    return scores
+
+
+def _leading(
+    rows: NDArray[np.intp],
+    scores: NDArray[np.float64],
+    index: Occurrences,
+    among: Container[EntryId],
+) -> Iterator[tuple[int, EntryId]]:
+    """Those of some rows that are `among` the entries, the best first."""
+    size = _SHORTLIST
+    while len(rows):
+        order = np.argpartition(-scores[rows], min(size, len(rows) - 1))
+        ahead, rows, size = rows[order[:size]], rows[order[size:]], 4 * size
+        for row in ahead[np.argsort(-scores[ahead], kind="stable")].tolist():
+            if (entry := index.entries[row]) and entry in among:
+                yield row, entry
+
+
 def _named(
-    task: Task, index: Occurrences, entries: Mapping[EntryId, Entry]
-) -> dict[EntryId, dict[str, float]]:
-    """The task's names that each entry has too, and how rare they are."""
+    task: Task,
+    index: Occurrences,
+    among: Container[EntryId],
+    entries: Mapping[EntryId, Entry],
+    rough: NDArray[np.float64],
+) -> dict[int, dict[str, float]]:
+    """By row, the task's names that an entry has too, and how rare they are."""
 
     @cache
     def names_of(entry_id: EntryId) -> set[str]:
         return names("\n".join(fields(entries[entry_id])))
 
-    named: dict[EntryId, dict[str, float]] = defaultdict(dict)
+    named: dict[int, dict[str, float]] = defaultdict(dict)
     for name in task.names:
         # The index has only the parts of a name, which prose may have as well.
-        phrase = tuple(terms(name))
-        for entry_id in index.of(phrase) if phrase else ():
-            if name in names_of(entry_id):
-                named[entry_id][name] = index.rarity(phrase)
+        if phrase := tuple(terms(name)):
+            rows = _leading(index.of(phrase).rows.astype(np.intp), rough, index, among)
+            for row, entry_id in islice(rows, _MOST_READ_FOR_A_NAME):
+                if name in names_of(entry_id):
+                    named[row][name] = index.rarity(phrase)
     return named
 
 
-def _hits(clues: Mapping[str, Clue], index: Occurrences) -> Iterator[tuple[EntryId, _Hit]]:
-    weights = {term: clue.weight * index.rarity((term,)) for term, clue in clues.items()}
+def _hits(
+    clues: Mapping[str, Clue], index: Occurrences, rows: NDArray[np.int32]
+) -> Iterator[tuple[EntryId, _Hit]]:
     for term, clue in clues.items():
         best: dict[EntryId, _Hit] = {}
-        for phrase, telling in _wordings(term, clue, index).items():
-            weight = telling * min(index.rarity((term,)), index.rarity(phrase))
-            for entry_id, strength in index.of(phrase).items():
+        for phrase, weight in _weighed_wordings(term, clue, index):
+            for entry_id, strength in index.among(phrase, rows).items():
                 if entry_id not in best or weight * strength > best[entry_id].gain:
                     best[entry_id] = _Hit(term, phrase, weight * strength)
         yield from best.items()
-        for follower in sorted(clue.followers):
-            bonus = _SIDE_BY_SIDE * math.sqrt(weights[term] * weights[follower])
-            hit = _Hit(term, (term, follower), bonus)
-            yield from ((entry_id, hit) for entry_id in index.of(hit.found))
+        for phrase, bonus in _pairs(term, clues, index):
+            hit = _Hit(term, phrase, bonus)
+            yield from ((entry_id, hit) for entry_id in index.among(phrase, rows))
+
+
+def _weighed_wordings(term: str, clue: Clue, index: Occurrences) -> Iterator[tuple[Phrase, float]]:
+    for phrase, telling in _wordings(term, clue, index).items():
+        yield phrase, telling * min(index.rarity((term,)), index.rarity(phrase))
+
+
+def _pairs(
+    term: str, clues: Mapping[str, Clue], index: Occurrences
+) -> Iterator[tuple[Phrase, float]]:
+    """The term with each that follows it in the task, and the bonus for having the two together."""
+    for pair in ((term, follower) for follower in sorted(clues[term].followers)):
+        weights = (clues[one].weight * index.rarity((one,)) for one in pair)
+        yield pair, _SIDE_BY_SIDE * math.sqrt(math.prod(weights))
 
 
 def _wordings(term: str, clue: Clue, index: Occurrences) -> dict[Phrase, float]:
-    halves = {} if index.of((term,)) else clue.halves()
+    halves = {} if index.count((term,)) else clue.halves()
     return {**clue.others, **halves, (term,): clue.weight}
 
 
@@ -170,7 +218,7 @@ def _bar(clues: Mapping[str, Clue], index: Occurrences, kind: Kind) -> float:
     asked = foreign = 0.0
     for term, clue in clues.items():
         weight = clue.weight * index.rarity((term,))
-        if not any(map(index.of, _wordings(term, clue, index))):
+        if not any(map(index.count, _wordings(term, clue, index))):
             weight *= _UNKNOWN_GUESS if clue.guessed else 1
             foreign += 0 if clue.printed else _FOREIGN[kind] * weight
         asked += weight

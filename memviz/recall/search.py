@@ -2,24 +2,24 @@
 
 import math
 import sqlite3
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from memviz import __version__
 from memviz.model.entry import Entry, EntryId
 from memviz.model.progress import Progress, silent, tracked
-from memviz.recall import postings
-from memviz.recall.cache import Cache, Digests, Work, storable
+from memviz.model.table import Table
+from memviz.recall.cache import Cache, Recollection, storable
 from memviz.recall.clues import read_task
-from memviz.recall.matching import Match, match
-from memviz.recall.occurrences import Occurrences
-from memviz.recall.postings import Postings, text_terms
+from memviz.recall.match import Match
+from memviz.recall.postings import Postings
 from memviz.recall.vectors import Vectors
+from memviz.recall.word_index import SCHEMA, WordIndex, text_terms
 
 T = TypeVar("T")
 
-VERSION = f"2 {__version__}"
+VERSION = f"3 {__version__}"
 """Raise the number when the tables change, or the terms that `words` makes of a text."""
 
 _CANDIDATES = 12
@@ -32,14 +32,14 @@ class SearchIndex:
     """Threads can share one. Its file is in `folder`; with no folder, it keeps to memory."""
 
     def __init__(self) -> None:
-        self._cache = Cache("words.sqlite", postings.SCHEMA, lambda: VERSION)
-        self._digests = Digests(postings.fields)
+        self._cache = Cache("words.sqlite", SCHEMA, lambda: VERSION)
+        self._known: Recollection[WordIndex] = Recollection()
         self.vectors = Vectors()
-        self._spared: frozenset[EntryId] = frozenset()
+        self._spared: Table[EntryId, Entry] = Table()
 
-    def spare(self, entries: Collection[EntryId]) -> None:
+    def spare(self, entries: Table[EntryId, Entry]) -> None:
         """These are alive, so their rows outlast a search by a caller who is not shown them."""
-        self._spared = self.vectors.spared = frozenset(entries)
+        self._spared = self.vectors.spared = entries
 
     def closest(
         self, entry: Entry, entries: Mapping[EntryId, Entry], folder: Path | None, limit: int = 3
@@ -58,7 +58,7 @@ class SearchIndex:
             close = {*alike, *(other for other in likeness if likeness[other] >= _MIN_LIKENESS)}
             return sorted(close, key=lambda i: (-likeness.get(i, 0) - cosines.get(i, 0), i))[:limit]
 
-        return self._search(entries, folder, silent, lambda db: rank(Postings(db, entries)))
+        return self._search(entries, folder, silent, lambda *index: rank(Postings(*index)))
 
     def candidates(
         self,
@@ -75,7 +75,7 @@ class SearchIndex:
                 for entry_id in tracked(wanted, "Finding similar entries", progress)
             }
 
-        return self._search(entries, folder, progress, lambda db: look_up(Postings(db, entries)))
+        return self._search(entries, folder, progress, lambda *index: look_up(Postings(*index)))
 
     def matches(
         self,
@@ -85,10 +85,14 @@ class SearchIndex:
         folder: Path | None,
     ) -> list[dict[EntryId, Match]]:
         """For each text, those `among` the entries that share most with it."""
+        # These bring numpy, which only a search for a task needs.
+        from memviz.recall.matching import match
+        from memviz.recall.occurrences import Occurrences
+
         tasks = [read_task(text) for text in texts]
 
-        def look_up(db: sqlite3.Connection) -> list[dict[EntryId, Match]]:
-            index = Occurrences(db, entries)
+        def look_up(db: sqlite3.Connection, words: WordIndex) -> list[dict[EntryId, Match]]:
+            index = Occurrences(db, words)
             return [match(task, index, among, entries) for task in tasks]
 
         return self._search(entries, folder, silent, look_up)
@@ -98,22 +102,23 @@ class SearchIndex:
         entries: Mapping[EntryId, Entry],
         folder: Path | None,
         progress: Progress,
-        ask: Work[T],
+        ask: Callable[[sqlite3.Connection, WordIndex], T],
     ) -> T:
-        digests, stored = self._digests.of(entries), storable(entries)
-        spared = self._spared.difference(entries)
+        shown, spared = Table.of(entries), self._spared
+        stored = storable(shown)
+
+        def showing(db: sqlite3.Connection, some: Table[EntryId, Entry]) -> WordIndex:
+            index = self._known.take(db) or WordIndex(db)
+            self._known.keep(db, index, wrote=index.show(db, some, spared, progress))
+            return index
 
         # One transaction, as another process may be showing the index other entries.
         def work(db: sqlite3.Connection) -> T:
-            postings.update(db, entries, digests, spared, progress)
-            return ask(db)
-
-        def store(db: sqlite3.Connection) -> None:
-            postings.update(db, stored, {i: digests[i] for i in stored}, spared, progress)
+            return ask(db, showing(db, shown))
 
         if len(stored) == len(entries):
             return self._cache.run(folder, work)
-        return self._cache.run_apart(folder, store, work)
+        return self._cache.run_apart(folder, lambda db: showing(db, stored), work)
 
 
 def _likeness(one: set[str], other: set[str], index: Postings) -> float:

@@ -5,10 +5,10 @@ import math
 from collections.abc import Mapping
 
 from memviz.model.entry import DEFAULT_IMPORTANCE, Entry, EntryId
-from memviz.recall.matching import Match
-from memviz.recall.postings import fields
+from memviz.recall.match import Match
 from memviz.recall.served import Served
 from memviz.recall.spreading import Activation
+from memviz.recall.word_index import fields
 from memviz.recall.words import stem, words
 
 _MOST_WORDS_NAMED = 3

@@ -11,22 +11,29 @@ from memviz.recall.served import Served
 def select(entries: Iterable[Served], *, scope: str = "*", words: str = "") -> list[Served]:
     """The entries in a topic that pass a filter, the most dependable first."""
     matches = parse_filter(words)
-    return sorted(
-        (s for s in entries if within_topic(s.entry.topic, scope) and matches(s)),
-        key=lambda s: (
-            bool(s.withdrawal),
-            not s.freshness.holds,
-            not s.verified,
-            -s.confidence,
-            -s.record.updated.timestamp(),
-            s.id,
-        ),
-    )
+    passing = (s for s in entries if within_topic(s.entry.topic, scope) and matches(s))
+    return sorted(passing, key=dependability)
 
 
 def doubted_first(entries: Iterable[Served]) -> list[Served]:
     """The entries that are not simply fresh, the worst first."""
-    return sorted(
-        (served for served in entries if served.freshness is not Freshness.FRESH),
-        key=lambda served: (-served.freshness.severity, served.entry.topic, served.entry.title),
+    return sorted(filter(is_not_fresh, entries), key=doubtfulness)
+
+
+def dependability(served: Served) -> tuple[object, ...]:
+    return (
+        bool(served.withdrawal),
+        not served.freshness.holds,
+        not served.verified,
+        -served.confidence,
+        -served.record.updated.timestamp(),
+        served.id,
     )
+
+
+def doubtfulness(served: Served) -> tuple[object, ...]:
+    return -served.freshness.severity, served.entry.topic, served.entry.title, served.id
+
+
+def is_not_fresh(served: Served) -> bool:
+    return served.freshness is not Freshness.FRESH

@@ -111,3 +111,22 @@ class Served:
         if not self.confirmed:
             return Standing.UNCONFIRMED
         return Standing.PERSON if self.entry.trust is Trust.USER else Standing.CONFIRMED
+
+
+# A table remembers its answers by the function that it was asked with, so these are shared.
+
+
+def entry_of(served: Served) -> Entry:
+    return served.record.entry
+
+
+def topic_of(served: Served) -> tuple[str]:
+    return (served.record.entry.topic,)
+
+
+def is_private(served: Served) -> bool:
+    return served.record.entry.private
+
+
+def is_doubted(served: Served) -> bool:
+    return not served.freshness.holds

@@ -1,18 +1,14 @@
 """Spreading activation from the entries that a task touches to their neighbours."""
 
 import heapq
-import threading
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from memviz.model.entry import Entry, EntryId
+from memviz.model.entry import EntryId
 from memviz.model.text import shorten
-from memviz.recall.edges import Edge, find_edges
+from memviz.recall.edges import Edge, Network
 from memviz.recall.served import Served
 from memviz.recall.wear import Wear
-
-Neighbours = Mapping[EntryId, Sequence[Edge]]
 
 # By type: how much an edge carries and what is said of the entry reached, first along the edge and
 # then against it.
@@ -34,7 +30,6 @@ _MOST_CARRIED = 0.9
 _MOST_INFERRED_WEIGHT = 0.45
 # Or the neighbours of a doubted entry, which pay nothing for that doubt, would all rank above it.
 _FROM_DOUBTED = 0.7
-_NETWORKS_KEPT = 3
 _SECOND_REASON = 0.25
 _SUPERSEDED = 0.6
 _LONGEST_SUCCESSION = 20
@@ -47,30 +42,6 @@ class Activation:
     why: str
 
 
-class Network:
-    """The edges at each entry, kept until an entry changes. Threads can share one."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._known: dict[frozenset[EntryId], tuple[Mapping[EntryId, Entry], Neighbours]] = {}
-        """For the latest few sets of entries, as callers who see different ones take turns."""
-
-    def of(self, entries: Mapping[EntryId, Entry]) -> Neighbours:
-        ids = frozenset(entries)
-        with self._lock:
-            known = self._known.pop(ids, None)
-            if not known or known[0] != entries:
-                neighbours = defaultdict(list)
-                for edge in find_edges(entries.values()):
-                    neighbours[edge.source].append(edge)
-                    neighbours[edge.target].append(edge)
-                known = dict(entries), dict(neighbours)
-            self._known[ids] = known
-            if len(self._known) > _NETWORKS_KEPT:
-                del self._known[next(iter(self._known))]
-            return known[1]
-
-
 def combine(one: Activation | None, other: Activation) -> Activation:
     """The stronger reason is the one given. The weaker adds a little."""
     if one is None:
@@ -81,7 +52,7 @@ def combine(one: Activation | None, other: Activation) -> Activation:
 
 def spread(
     seeds: Mapping[EntryId, Activation],
-    neighbours: Neighbours,
+    network: Network,
     entries: Mapping[EntryId, Served],
     wear: Wear,
 ) -> dict[EntryId, Activation]:
@@ -91,7 +62,7 @@ def spread(
     for damping in _HOPS:
         spreading, front = heapq.nlargest(_MOST_SPREADING, front), []
         for level, here, origin in spreading:
-            for there, edge in _steps(here, neighbours):
+            for there, edge in _steps(here, network):
                 if there == origin or there not in entries:
                     continue
                 carried, why = _crossing(edge, entries[here])
@@ -104,7 +75,7 @@ def spread(
 
 
 def prefer_successors(
-    active: Mapping[EntryId, Activation], neighbours: Neighbours, entries: Mapping[EntryId, Served]
+    active: Mapping[EntryId, Activation], network: Network, entries: Mapping[EntryId, Served]
 ) -> dict[EntryId, Activation]:
     """Give the place of each superseded entry to what superseded it."""
     result = dict(active)
@@ -112,8 +83,8 @@ def prefer_successors(
     for _ in range(_LONGEST_SUCCESSION):
         before = dict(result)
         for old in before:
-            for new, edge in _steps(old, neighbours):
-                if edge.type != "supersedes" or edge.source != new or new not in entries:
+            for edge in network.links_to(old):
+                if edge.type != "supersedes" or (new := edge.source) not in entries:
                     continue
                 place = result[old]
                 if new not in result or result[new].level <= place.level:
@@ -124,8 +95,8 @@ def prefer_successors(
     return result
 
 
-def _steps(here: EntryId, neighbours: Neighbours) -> Iterator[tuple[EntryId, Edge]]:
-    for edge in neighbours.get(here, ()):
+def _steps(here: EntryId, network: Network) -> Iterator[tuple[EntryId, Edge]]:
+    for edge in network.at(here):
         yield edge.target if edge.source == here else edge.source, edge
 
 

@@ -13,7 +13,8 @@ from zlib import crc32
 from memviz.model.entry import Entry, EntryId
 from memviz.model.errors import Refusal
 from memviz.model.progress import Cancelled, Progress, silent, tracked
-from memviz.recall.cache import Cache, CacheDamaged, Digests, storable
+from memviz.model.table import Table
+from memviz.recall.cache import Cache, CacheDamaged, storable, text_digest
 from memviz.recall.encoder import Encoder, fingerprint, missing_libraries
 from memviz.store.home import home
 from memviz.store.index_file import discard
@@ -81,10 +82,9 @@ class Vectors:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._digests = Digests(lambda entry: entry.text)
         self._model: _Model | None = None
         self._complaint = ""
-        self.spared: frozenset[EntryId] = frozenset()
+        self.spared: Collection[EntryId] = ()
         """The entries that keep their rows even where `space` is not shown them."""
 
     def version(self) -> str:
@@ -109,9 +109,10 @@ class Vectors:
                     with suppress(OSError):  # On a read-only disk it has to stay.
                         discard(folder / _FILE)
                 return None
-            digests = self._digests.of(entries)
-            stored = {i: digests[i] for i in storable(entries)}
-            model.follow(stored, self.spared.difference(entries), folder)
+            table = Table.of(entries)
+            digests = dict(table.mapped(text_digest).items())
+            stored = {i: digests[i] for i in storable(table)}
+            model.follow(stored, set(self.spared).difference(table), folder)
             backlog = {d: entries[i] for i, d in digests.items() if d not in model.known}
             if len(backlog) > MOST_INLINE and not wait:
                 model.work_later(backlog, folder)

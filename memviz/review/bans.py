@@ -1,9 +1,11 @@
 """Entries that say to use what an accepted record's constraints forbid."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 from memviz.model.entry import Entry, EntryId
+from memviz.model.table import Table
 from memviz.review import rules
 from memviz.review.rules.finding import Span
 
@@ -13,22 +15,29 @@ _USING = re.compile(
 _LEAVING = re.compile(r"(?i)\b(from|off|replac\w+|remov\w+|drop\w*)\W+$")
 
 
-def breaches(entries: Mapping[EntryId, Entry]) -> Iterator[tuple[EntryId, EntryId, str, Span]]:
+def breaches(entries: Table[EntryId, Entry]) -> Iterator[tuple[EntryId, EntryId, str, Span]]:
     """The record's pointer, the entry, the forbidden thing, and where the entry names it."""
     banning = {
         name.casefold(): entry.id
-        for entry in entries.values()
-        if entry.pointer and entry.pointer.binding
-        for name in entry.pointer.bans
+        for entry in entries.pick(entries.where(_bans))
+        for name in _bans(entry)
     }
     if not banning:
         return
-    names = "|".join(map(re.escape, sorted(banning, key=len, reverse=True)))
+    for entry_id, found in sorted(entries.mapped(_use_of(frozenset(banning))).items()):
+        if record := banning.get(found[0].casefold()):
+            yield record, entry_id, found[0], found.span()
+
+
+def _bans(entry: Entry) -> Sequence[str]:
+    return entry.pointer.bans if entry.pointer and entry.pointer.binding else ()
+
+
+@cache
+def _use_of(banned: frozenset[str]) -> Callable[[Entry], re.Match[str] | None]:
+    names = "|".join(map(re.escape, sorted(banned, key=len, reverse=True)))
     named = re.compile(rf"(?i)(?<![\w-])({names})(?![\w-])")
-    for entry in entries.values():
-        found = None if entry.pointer else _used(entry, named)
-        if found and (record := banning.get(found[0].casefold())):
-            yield record, entry.id, found[0], found.span()
+    return lambda entry: None if entry.pointer else _used(entry, named)
 
 
 def _used(entry: Entry, named: re.Pattern[str]) -> re.Match[str] | None:

@@ -8,7 +8,7 @@ Vectors add candidates and judge nothing: a sentence is as near to its denial as
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,8 +16,9 @@ from pathlib import Path
 from memviz.model.conflict import ConflictType
 from memviz.model.entry import Entry, EntryId
 from memviz.model.progress import Progress, silent, tracked
+from memviz.model.table import Table
 from memviz.recall import search as word_index
-from memviz.recall.cache import Cache, CacheDamaged, Digests, Work, storable
+from memviz.recall.cache import Cache, CacheDamaged, Recollection, Work, storable, text_digest
 from memviz.recall.search import SearchIndex
 from memviz.recall.vectors import Space
 from memviz.review import rules
@@ -30,6 +31,8 @@ _READINGS_KEPT = 20_000
 _MOST_BY_MEANING = 4
 _LEAST_COSINE = 0.5
 
+_Pair = tuple[EntryId, EntryId]
+
 _SCHEMA = """
 CREATE TABLE compared (entry TEXT PRIMARY KEY, digest BLOB, by_meaning INTEGER) WITHOUT ROWID;
 CREATE TABLE clashes (one TEXT, other TEXT, json TEXT, PRIMARY KEY (one, other)) WITHOUT ROWID;
@@ -40,11 +43,19 @@ CREATE INDEX clashes_by_other ON clashes (other)
 @dataclass(frozen=True, slots=True)
 class Clash:
     type: ConflictType
-    entries: tuple[EntryId, EntryId]
+    entries: _Pair
     """Sorted."""
     reason: str
     marks: Marks
     """For each entry, the spans of its content that differ and matter."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Compared:
+    """What the tables hold."""
+
+    entries: Table[EntryId, Entry]
+    clashes: Sequence[Clash]
 
 
 class Detector:
@@ -54,16 +65,16 @@ class Detector:
         self._search = search
         self._model = ""
         self._cache = self._new_cache()
-        self._digests = Digests(lambda entry: entry.text)
         self._lock = threading.Lock()
-        self._asked: tuple[dict[EntryId, Entry], Path | None, bool] | None = None
+        self._known: Recollection[_Compared] = Recollection()
+        self._asked: tuple[Table[EntryId, Entry], Path | None, bool] | None = None
         self._answer: Sequence[Clash] = ()
 
     def clashes(
         self, entries: Mapping[EntryId, Entry], folder: Path | None, progress: Progress = silent
     ) -> Sequence[Clash]:
         """Every clash among `entries`, which are all the live ones, always in the same order."""
-        now = dict(entries)
+        now = Table.of(entries)
         with self._lock:
             if (model := self._search.vectors.version()) != self._model:
                 self._model, self._asked = model, None
@@ -86,67 +97,87 @@ class Detector:
 
     def _find(
         self,
-        entries: Mapping[EntryId, Entry],
+        entries: Table[EntryId, Entry],
         space: Space | None,
         folder: Path | None,
         progress: Progress,
     ) -> Sequence[Clash]:
-        digests, stored = self._digests.of(entries), storable(entries)
+        def among(some: Table[EntryId, Entry]) -> Work[Sequence[Clash]]:
+            near = space and space.within(some)
+            return lambda db: self._refresh(db, some, near, folder, progress)
 
-        def among(some: Mapping[EntryId, Entry]) -> Work[Sequence[Clash]]:
-            own, near = {i: digests[i] for i in some}, space and space.within(some)
-            return lambda db: self._refresh(db, some, own, near, folder, progress)
-
-        if len(stored) == len(entries):
+        if len(stored := storable(entries)) == len(entries):
             return self._cache.run(folder, among(entries))
         return self._cache.run_apart(folder, among(stored), among(entries))
 
     def _refresh(
         self,
         db: sqlite3.Connection,
-        entries: Mapping[EntryId, Entry],
-        digests: Mapping[EntryId, bytes],
+        entries: Table[EntryId, Entry],
         space: Space | None,
         folder: Path | None,
         progress: Progress,
     ) -> Sequence[Clash]:
-        settled = _forget_outdated(db, digests)
+        written, known = db.total_changes, self._known.take(db)
+        changed = entries.differing(known.entries) if known else None
+        waiting, dropped = _forget_outdated(db, entries, changed)
         if space:
             query = "SELECT entry FROM compared WHERE NOT by_meaning"
-            settled -= {entry for (entry,) in db.execute(query)}
-        waiting = sorted(entries.keys() - settled)
+            waiting |= {entry for (entry,) in db.execute(query)}
         # Asked even when nothing waits, so that the words of deleted entries leave the index.
-        candidates = self._search.candidates(waiting, entries, folder, progress)
+        candidates = self._search.candidates(sorted(waiting), entries, folder, progress)
         if space:
-            for entry, near in space.nearest(waiting, _LEAST_COSINE, _MOST_BY_MEANING).items():
+            for entry, near in space.nearest(candidates, _LEAST_COSINE, _MOST_BY_MEANING).items():
                 candidates[entry] = list(dict.fromkeys([*candidates[entry], *near]))
+        found = list(_compare(candidates, entries, progress))
         db.executemany(
             "REPLACE INTO clashes VALUES (?, ?, ?)",
-            (
-                (*clash.entries, json.dumps([clash.type, clash.reason, clash.marks]))
-                for clash in _compare(candidates, entries, progress)
-            ),
+            ((*c.entries, json.dumps([c.type, c.reason, c.marks])) for c in found),
         )
-        compared = ((entry, digests[entry], bool(space)) for entry in waiting)
+        compared = ((entry, text_digest(entries[entry]), bool(space)) for entry in candidates)
         db.executemany("REPLACE INTO compared VALUES (?, ?, ?)", compared)
-        rows = db.execute("SELECT one, other, json FROM clashes ORDER BY one, other").fetchall()
-        if not all(one in entries and other in entries for one, other, _ in rows):
-            raise CacheDamaged("a clash names an entry that was never compared")
-        return tuple(_load(*row) for row in rows)
+        clashes = known.clashes if known else _load_all(db, entries)
+        if found or dropped:
+            by_pair = {c.entries: c for c in (*clashes, *found) if c.entries not in dropped}
+            by_pair |= {clash.entries: clash for clash in found}
+            clashes = tuple(by_pair[pair] for pair in sorted(by_pair))
+        self._known.keep(db, _Compared(entries, clashes), wrote=db.total_changes != written)
+        return clashes
 
 
-def _forget_outdated(db: sqlite3.Connection, digests: Mapping[EntryId, bytes]) -> set[EntryId]:
-    """Drop what rests on a text that is no more, and return the entries that need no new look."""
-    compared = dict(db.execute("SELECT entry, digest FROM compared"))
-    outdated = {entry for entry, digest in compared.items() if digests.get(entry) != digest}
-    # Their partners are looked up again, since an outdated entry may have crowded out another.
-    partners: set[EntryId] = set()
+def _forget_outdated(
+    db: sqlite3.Connection, entries: Table[EntryId, Entry], changed: Set[EntryId] | None
+) -> tuple[set[EntryId], set[_Pair]]:
+    """Drop what rests on a text that is no more. Returns the entries to look up, and the pairs
+    that were dropped. Unless it is known which entries have `changed`, any may have."""
+    query = "SELECT entry, digest FROM compared"
+    if changed is None:
+        compared, changed = dict(db.execute(query)), entries.keys()
+    else:
+        query += " WHERE entry = ?"
+        compared = dict(row for entry in changed for row in db.execute(query, (entry,)))
+    outdated = {
+        entry
+        for entry, digest in compared.items()
+        if entry not in entries or text_digest(entries[entry]) != digest
+    }
+    dropped: set[_Pair] = set()
     for entry in outdated:
         query = "FROM clashes WHERE one = ?1 OR other = ?1"
-        partners.update(*db.execute(f"SELECT one, other {query}", (entry,)))
+        dropped.update(db.execute(f"SELECT one, other {query}", (entry,)))
         db.execute(f"DELETE {query}", (entry,))
-    db.executemany("DELETE FROM compared WHERE entry = ?", zip(outdated | partners))
-    return compared.keys() - outdated - partners
+    # Their partners are looked up again, since an outdated entry may have crowded out another.
+    unsettled = outdated.union(*dropped)
+    db.executemany("DELETE FROM compared WHERE entry = ?", zip(unsettled))
+    waiting = unsettled | (changed - compared.keys())
+    return {entry for entry in waiting if entry in entries}, dropped
+
+
+def _load_all(db: sqlite3.Connection, entries: Table[EntryId, Entry]) -> Sequence[Clash]:
+    rows = db.execute("SELECT one, other, json FROM clashes ORDER BY one, other").fetchall()
+    if not all(one in entries and other in entries for one, other, _ in rows):
+        raise CacheDamaged("a clash names an entry that was never compared")
+    return tuple(_load(*row) for row in rows)
 
 
 def _compare(
@@ -155,7 +186,7 @@ def _compare(
     progress: Progress,
 ) -> Iterator[Clash]:
     read = lru_cache(_READINGS_KEPT)(rules.read)
-    seen: dict[tuple[EntryId, EntryId], bool] = {}
+    seen: dict[_Pair, bool] = {}
     for entry in tracked(candidates, "Comparing entries", progress):
         found = 0
         for candidate in candidates[entry]:
@@ -173,7 +204,7 @@ def _compare(
                 break
 
 
-def _against_bans(entries: Mapping[EntryId, Entry]) -> Iterator[Clash]:
+def _against_bans(entries: Table[EntryId, Entry]) -> Iterator[Clash]:
     for record, entry, name, span in breaches(entries):
         reason = f"One uses {name}, which the record forbids"
         yield Clash(ConflictType.CONTRADICTION, (record, entry), reason, ((), (span,)))

@@ -20,6 +20,7 @@ from memviz.model.revision import FORMAT, SEALED, Action, Actor, ActorKind, Head
 from memviz.model.sealing import seal, unseal
 from memviz.model.secrets import redact
 from memviz.model.signing import sign
+from memviz.model.table import Table
 from memviz.model.times import format_time
 from memviz.model.vote import text_hash
 from memviz.store.index import Index
@@ -50,11 +51,13 @@ class Change:
     """Where each entry's file now is, relative to the checkout. Not every one has a file."""
 
 
-def within_reach(records: Mapping[EntryId, Record], actor: Actor) -> Mapping[EntryId, Record]:
+def within_reach(records: Table[EntryId, Record], actor: Actor) -> Table[EntryId, Record]:
     """For an agent that writes, private entries do not exist."""
-    if actor.kind != ActorKind.AGENT:
-        return records
-    return {i: record for i, record in records.items() if not record.entry.private}
+    return records.without(records.where(is_private)) if actor.kind == ActorKind.AGENT else records
+
+
+def is_private(record: Record) -> bool:
+    return record.entry.private
 
 
 class Batch:

@@ -6,20 +6,23 @@ revisions are kept sealed, and opened on their way out.
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Set
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from memviz.model.attached import attached_bytes, attached_digest
 from memviz.model.entry import EntryId
+from memviz.model.errors import Refusal
 from memviz.model.history import History
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record, derive_record
 from memviz.model.revision import SEALED, Heads, Kind, Revision, RevisionId
 from memviz.model.sealing import Locked, locked_record, unseal
+from memviz.model.table import Table
 from memviz.store.index_file import IndexDamaged, connect, decoding, in_memory, is_damage
 from memviz.store.layout import HISTORY
 from memviz.store.private_keys import PrivateKeys
@@ -60,10 +63,18 @@ class Index:
         self._keys_tried: object = None
         self._db = in_memory()
         self._outdated: set[EntryId] = set()
-        self._records: dict[EntryId, Record] = {}
+        self._forget()
+
+    def _forget(self) -> None:
+        self._attempt = object()
+        self._records: Table[EntryId, Record] = Table()
         self._epoch: str | None = None
         self._generation = 0
-        self._files: tuple[object, dict[str, FileRow]] | None = None
+        # A row that is written gets the highest rowid, so each of these keeps the last that it has
+        # read, and before that the stamp that says whether the rowids still mean the same.
+        self._files: tuple[object, int, Table[str, FileRow], Table[EntryId, FileRow]]
+        self._files = None, 0, Table(), Table()
+        self._uses: tuple[object, int, Table[EntryId, Use]] = None, 0, Table()
         self._inventories: dict[str, tuple[object, int, Inventory]] = {}
 
     @contextmanager
@@ -78,16 +89,22 @@ class Index:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        written = self._db.total_changes
         try:
             with self._db:
                 yield
             self._compact()
         except BaseException as error:
             self._outdated.clear()
-            self._forget()
+            if not isinstance(error, Refusal) or self._db.total_changes != written:
+                self._forget()
             if is_damage(error):
                 raise IndexDamaged(str(error)) from error
             raise
+
+    def era(self) -> object:
+        """Differs once the file is replaced, or this process has had changes to it rolled back."""
+        return self.get("epoch"), self._attempt
 
     def check(self) -> None:
         """Look at every page, where ordinary use would meet damage only by chance."""
@@ -103,10 +120,23 @@ class Index:
     def put(self, key: str, value: object) -> None:
         self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
 
-    def packs(self) -> dict[str, tuple[str, str | None]]:
+    def packs(self, only: Iterable[str] | None = None) -> dict[str, tuple[str, str | None]]:
         """The signature of each pack, and what is wrong with it."""
-        rows = self._db.execute("SELECT path, signature, damage FROM packs")
+        query = "SELECT path, signature, damage FROM packs"
+        rows: Iterable[Any]
+        if only is None:
+            rows = self._db.execute(query)
+        else:
+            query += " WHERE path = ?"
+            rows = (row for path in only for row in self._db.execute(query, (os.fsencode(path),)))
         return {os.fsdecode(path): (signature, damage) for path, signature, damage in rows}
+
+    def damaged_packs(self) -> dict[str, str]:
+        rows = self._db.execute("SELECT path, damage FROM packs WHERE damage IS NOT NULL")
+        return {os.fsdecode(path): damage for path, damage in rows}
+
+    def is_empty(self) -> bool:
+        return not self._db.execute("SELECT 1 FROM packs LIMIT 1").fetchone()
 
     def add_pack(
         self, path: str, signature: str, revisions: Iterable[Revision], damage: str | None = None
@@ -199,7 +229,9 @@ class Index:
             return
         for table in "revisions WHERE purged_by IS NULL AND", "access WHERE":
             self._db.executemany(f"DELETE FROM {table} entry = ?", zip(entries))
-        self._bump("removals")
+        # A dropped file was named after its entry's title.
+        self._db.execute("DELETE FROM files WHERE entry IS NULL")
+        self._bump("removals", "erasures")
         self._outdated.update(entries)
         self.derive()
         self.put("compact", True)
@@ -233,59 +265,78 @@ class Index:
                 self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
         return touched
 
-    def records(self) -> Mapping[EntryId, Record]:
-        """Every entry, deleted or not. A mapping that was handed out never changes."""
+    def records(self) -> Table[EntryId, Record]:
+        """Every entry, deleted or not."""
         epoch, generation = self.get("epoch"), self.get("generation") or 0
         if epoch != self._epoch:
-            self._records, self._generation, self._locked = {}, 0, set()
+            self._records, self._generation, self._locked = Table(), 0, set()
         retry = bool(self._locked) and self._keys_tried != self.keys.stamp()
         if retry or generation != self._generation:
-            records = dict(self._records)
             query = "SELECT entry, json FROM records WHERE generation > ?"
             changed = dict.fromkeys(self._locked, _SEALED_RECORD)
             changed.update(self._db.execute(query, (self._generation,)))
             if _SEALED_RECORD in changed.values():
                 self._keys_tried = self.keys.stamp()
-            for entry, text in changed.items():
-                records.pop(entry, None)
-                if text != _SEALED_RECORD and text:
-                    records[entry] = _load_record(entry, text)
-                elif text and (record := self._sealed_record(entry)):
-                    records[entry] = record
-            self._locked = {e for e in changed if e in records and records[e].locked}
-            self._records, self._epoch, self._generation = records, epoch, generation
+            with decoding():
+                plain = {
+                    entry: load_record(entry, text) if text else None
+                    for entry, text in changed.items()
+                    if text != _SEALED_RECORD
+                }
+            sealed = {entry: self._sealed_record(entry) for entry in changed.keys() - plain.keys()}
+            self._locked = {entry for entry, record in sealed.items() if record and record.locked}
+            self._records = self._records.changed(plain | sealed)
+            self._epoch, self._generation = epoch, generation
         return self._records
 
-    def files(self) -> dict[str, FileRow]:
-        stamp = self._stamp("files")
-        if not self._files or self._files[0] != stamp:
+    def files(self) -> Table[str, FileRow]:
+        """By path."""
+        stamp, last, files, filed = self._files
+        if stamp != (current := self._stamp("erasures")):
+            last, files, filed = 0, Table(), Table()
+        query = "SELECT rowid, * FROM files WHERE rowid > ? ORDER BY rowid"
+        if rows := self._db.execute(query, (last,)).fetchall():
             with decoding():
-                rows = map(_load_file, self._db.execute("SELECT * FROM files"))
-                self._files = stamp, {row.path: row for row in rows}
-        return dict(self._files[1])
+                changed = {os.fsdecode(row[1]): row[2] and _load_file(row[1:]) for row in rows}
+            left = (files[path] for path in changed if path in files)
+            filed = filed.without(row.entry for row in left if filed.get(row.entry) is row)
+            filed = filed.changed({row.entry: row for row in changed.values() if row})
+            last, files = rows[-1][0], files.changed(changed)
+        self._files = current, last, files, filed
+        return files
+
+    def filed(self) -> Table[EntryId, FileRow]:
+        """By entry."""
+        self.files()
+        return self._files[3]
 
     def set_file(self, row: FileRow) -> None:
         values = row.entry, row.signature, row.digest, " ".join(row.names), " ".join(row.shows)
         self._db.execute(
             "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", (os.fsencode(row.path), *values)
         )
-        self._note_file(row.path, row)
 
     def drop_file(self, path: str) -> None:
-        self._db.execute("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
-        self._note_file(path, None)
+        """A row with no entry stays, to tell the other processes."""
+        self._db.execute("REPLACE INTO files (path) VALUES (?)", (os.fsencode(path),))
 
-    def accessed(self) -> dict[EntryId, Use]:
-        rows = self._db.execute("SELECT entry, time, times FROM access")
-        with decoding():
-            return {entry: Use(datetime.fromisoformat(last), int(n)) for entry, last, n in rows}
+    def accessed(self) -> Table[EntryId, Use]:
+        stamp, last, uses = self._uses
+        if stamp != (current := self._stamp("erasures")):
+            last, uses = 0, Table()
+        query = "SELECT rowid, entry, time, times FROM access WHERE rowid > ? ORDER BY rowid"
+        if rows := self._db.execute(query, (last,)).fetchall():
+            with decoding():
+                changed = {e: Use(datetime.fromisoformat(time), int(n)) for _, e, time, n in rows}
+            last, uses = rows[-1][0], uses.changed(changed)
+        self._uses = current, last, uses
+        return uses
 
     def note_access(self, entries: Iterable[EntryId], time: datetime) -> None:
-        rows = ((entry, time.isoformat()) for entry in entries)
         self._db.executemany(
-            "INSERT INTO access VALUES (?, ?, 1) "
-            "ON CONFLICT DO UPDATE SET time = excluded.time, times = times + 1",
-            rows,
+            "REPLACE INTO access SELECT ?1, ?2, 1 + coalesce(max(times), 0) "
+            "FROM access WHERE entry = ?1",
+            zip(entries, repeat(time.isoformat())),
         )
 
     def _stored(self, entry: EntryId) -> tuple[list[Revision], bool]:
@@ -326,28 +377,15 @@ class Index:
             self._db.execute("VACUUM")
             with self._db:
                 self.put("compact", False)
-                self._bump("removals")  # It may renumber the rows.
-
-    def _forget(self) -> None:
-        self._records, self._epoch, self._generation = {}, None, 0
-        self._files, self._inventories = None, {}
+                self._bump("removals", "erasures")  # It may renumber the rows.
 
     def _stamp(self, counter: str) -> object:
         """Differs from before once any process has bumped the counter."""
         return self.get("epoch"), self.get(counter)
 
-    def _bump(self, counter: str) -> None:
-        self.put(counter, (self.get(counter) or 0) + 1)
-
-    def _note_file(self, path: str, row: FileRow | None) -> None:
-        """Change the copy in memory too, if it was up to date."""
-        before = self._stamp("files")
-        self._bump("files")
-        if self._files and self._files[0] == before:
-            rows = self._files[1]
-            rows.pop(path, None)
-            rows.update({path: row} if row else {})
-            self._files = self._stamp("files"), rows
+    def _bump(self, *counters: str) -> None:
+        for counter in counters:
+            self.put(counter, (self.get(counter) or 0) + 1)
 
 
 def _load_revision(row: tuple[Any, ...]) -> Revision:
@@ -367,8 +405,3 @@ def _load_file(row: tuple[Any, ...]) -> FileRow:
     return FileRow(
         os.fsdecode(path), entry, signature, digest, tuple(names.split()), tuple(shows.split())
     )
-
-
-def _load_record(entry: EntryId, text: str) -> Record:
-    with decoding():
-        return load_record(entry, text)

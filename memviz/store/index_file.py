@@ -11,7 +11,7 @@ from memviz.disk import delete
 from memviz.model.secret_formats import FORMATS
 from memviz.model.text import short_hash
 
-VERSION = 11
+VERSION = 12
 
 _SCREEN = short_hash([form.pattern for form in FORMATS])
 """When a new kind of secret becomes known, history is read again."""
@@ -19,6 +19,7 @@ _SCREEN = short_hash([form.pattern for form in FORMATS])
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE packs (path BLOB PRIMARY KEY, signature TEXT, damage TEXT) WITHOUT ROWID;
+CREATE INDEX damaged_packs ON packs (path) WHERE damage IS NOT NULL;
 CREATE TABLE revisions (
     pack BLOB, id TEXT, entry TEXT, key TEXT, lamport INTEGER, purged_by TEXT, secret TEXT,
     json TEXT, digest TEXT, bytes TEXT, sealed INTEGER
@@ -33,8 +34,9 @@ CREATE TABLE records (entry TEXT PRIMARY KEY, generation INTEGER, json TEXT);
 CREATE INDEX records_by_generation ON records (generation);
 CREATE TABLE files (
     path BLOB PRIMARY KEY, entry TEXT, signature TEXT, digest TEXT, names TEXT, shows TEXT
-) WITHOUT ROWID;
-CREATE TABLE access (entry TEXT PRIMARY KEY, time TEXT, times INTEGER) WITHOUT ROWID;
+);
+CREATE INDEX dropped_files ON files (path) WHERE entry IS NULL;
+CREATE TABLE access (entry TEXT PRIMARY KEY, time TEXT, times INTEGER);
 """
 
 

@@ -1,5 +1,6 @@
 """The copy of history inside git's own folder, which `git clean` does not reach."""
 
+import os
 from collections.abc import Iterable, Set
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -30,10 +31,11 @@ class Mirror:
         """Copy the packs that it lacks, and the settings."""
         if not self._root:
             return
-        for path in set(packs) - self._packs:
-            # A copy and not a hard link, so that damage to one leaves the other whole.
-            write_atomically(self._root / path, (self._layout.root / path).read_bytes())
-            self._packs.add(path)
+        for path in packs:
+            if not os.path.lexists(self._root / path):
+                # A copy and not a hard link, so that damage to one leaves the other whole.
+                write_atomically(self._root / path, (self._layout.root / path).read_bytes())
+                vars(self).pop("_packs", None)
         config = self._layout.config
         data = config_bytes(config)
         # A store that was just created again must not overwrite the settings of the lost one.

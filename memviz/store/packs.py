@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memviz.disk import path_signature, read_plain, signature, walk
+from memviz.disk import files_in, path_signature, read_plain, signature
 from memviz.model.errors import Refusal
 from memviz.model.revision import Revision, RevisionId
 from memviz.model.signing import canonical, verify
@@ -41,14 +41,14 @@ def pack_bytes(revisions: Iterable[Revision]) -> bytes:
     return b"".join(canonical(revision.stored.fields) + b"\n" for revision in revisions)
 
 
-def list_packs(root: Path) -> dict[str, str]:
+def list_packs(root: Path, only: Iterable[str] | None = None) -> dict[str, str]:
     """The signature of each pack below a store or a mirror, by relative path."""
-    return {
-        path: signature(status)
-        for folder in HISTORY.values()
-        for path, status in walk(root / folder, prefix=f"{folder}/")
-        if path.endswith(".jsonl")
-    }
+    found = files_in(root, HISTORY.values(), only)
+    return {path: signature(status) for path, status in found if is_pack(path)}
+
+
+def is_pack(path: str) -> bool:
+    return path.endswith(".jsonl")
 
 
 def history_signature(root: Path) -> list[str | None]:

@@ -30,6 +30,7 @@ from memviz.store.identity import Identity
 from memviz.store.index import Index
 from memviz.store.index_file import IndexDamaged, discard
 from memviz.store.layout import Layout, find_layout
+from memviz.store.lookout import Lookout
 from memviz.store.private_keys import PrivateKeys
 from memviz.store.team import TeamFile
 from memviz.store.visit import Contents, Visit
@@ -59,6 +60,7 @@ class Store:
         self.private_keys = PrivateKeys(identity.folder)
         self._index = Index(self.private_keys)
         self._scratch: Index | None = None
+        self._lookout = Lookout()
 
     def layout(self) -> Layout:
         return find_layout(self._reader.checkout)
@@ -165,6 +167,7 @@ class Store:
             key=self._key if on_disk else None,
             accepted=self.accepted_keys,
             now=self._clock(),
+            lookout=self._lookout if on_disk else None,
         )
 
     def _key(self) -> Ed25519PrivateKey:
@@ -196,7 +199,7 @@ class Store:
             nonlocal visit
             with index.on_disk(layout.index):
                 visit = self._begin(layout, config, index, on_disk=True)
-                if catch_up or not index.packs():
+                if catch_up or index.is_empty():
                     with index.transaction():
                         visit.catch_up(progress)
                 with index.transaction():

@@ -12,12 +12,12 @@ import hashlib
 import os
 import posixpath
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from memviz.disk import check_name, decode, read_plain, settled_signature, signature, walk
+from memviz.disk import check_name, decode, files_in, read_plain, settled_signature, signature
 from memviz.model.entry import DEFAULT_TOPIC, Entry, EntryId
 from memviz.model.errors import Refusal
 from memviz.model.history import History
@@ -66,12 +66,11 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def list_entry_files(root: Path) -> dict[str, os.stat_result]:
+def list_entry_files(root: Path, only: Iterable[str] | None = None) -> dict[str, os.stat_result]:
     return {
         path: status
-        for folder in NODES.values()
-        for path, status in walk(root / folder, prefix=f"{folder}/")
-        if path.lower().endswith(".md") and not posixpath.basename(path).startswith("~$")
+        for path, status in files_in(root, NODES.values(), only)
+        if path.lower().endswith(".md") and not path.rpartition("/")[2].startswith("~$")
     }
 
 
@@ -84,8 +83,12 @@ class Survey:
         purged: Set[EntryId],
         now: datetime,
         progress: Progress,
+        suspects: Set[str] | None = None,
     ) -> None:
-        """Files of `touched` entries, whose history has changed, are read even if they have not."""
+        """Files of `touched` entries, whose history has changed, are read even if they have not.
+
+        With `suspects`, all other files are taken to be as the index knows them.
+        """
         self.seen: list[FileRow] = []
         """Files that are in step or behind, and whose rows need updating."""
         self.edits: list[Edit] = []
@@ -95,8 +98,11 @@ class Survey:
 
         self._root, self._index, self._touched, self._now = root, index, touched, now
         self._purged = purged
-        self.known = index.files()
-        on_disk = list_entry_files(root)
+        self.known, self._filed = index.files(), index.filed()
+        if suspects is not None:
+            of_touched = (self._filed[entry].path for entry in touched if entry in self._filed)
+            suspects = {*suspects, *of_touched, *self.known.where(_is_unsettled)}
+        on_disk = list_entry_files(root, suspects)
         changed = {
             path: status
             for path, status in on_disk.items()
@@ -104,11 +110,9 @@ class Survey:
             or row.signature != signature(status)
             or row.entry in touched
         }
-        self._owners = {
-            row.entry: path
-            for path, row in self.known.items()
-            if path in on_disk and path not in changed
-        }
+        gone = (self.known.keys() if suspects is None else suspects) - on_disk.keys()
+        self._doubted = {path: self.known[path] for path in (*gone, *changed) if path in self.known}
+        self._claims: dict[EntryId, str] = {}
         # Of two files with one id, the one that had it first keeps it. With no index to say which,
         # that is the one that memviz named, or else the older.
         order = sorted(
@@ -119,15 +123,23 @@ class Survey:
             self._examine(path, changed[path])
         self.orphans -= purged
 
-        self.stale_rows = [
-            row for row in self.known.values() if self._owners.get(row.entry) != row.path
-        ]
+        doubted = (self._doubted[path] for path in sorted(self._doubted))
+        self.stale_rows = [row for row in doubted if self._owner(row.entry) != row.path]
         self.missing = [
-            row
-            for row in self.stale_rows
-            if row.entry not in self._owners and row.entry not in purged
+            row for row in self.stale_rows if not self._owner(row.entry) and row.entry not in purged
         ]
         """Files that were here, and whose entry now has none."""
+
+    @property
+    def entries(self) -> set[EntryId]:
+        """Those whose files it had reason to look at."""
+        return {*self._claims, *(row.entry for row in self._doubted.values())}
+
+    def _owner(self, entry: EntryId) -> str | None:
+        """The file that has been found to be the entry's, or else its own if that is unchanged."""
+        row = self._filed.get(entry)
+        unchanged = row.path if row and row.path not in self._doubted else None
+        return self._claims.get(entry, unchanged)
 
     def _examine(self, path: str, status: os.stat_result) -> None:
         row = self.known.get(path)
@@ -137,24 +149,24 @@ class Survey:
             data = read_plain(self._root / path, _MAX_FILE_BYTES)
             digest = digest_of(data)
             if row and row.digest == digest and row.entry not in self._touched:
-                self._owners[row.entry] = path
+                self._claims[row.entry] = path
                 self.seen.append(replace(row, signature=settled))
                 return
             text = decode(data)
             check_name(path)
             document = parse_entry_file(text)
             entry_id = declared_id(document) or self._implied_id(path)
-            if twin := self._owners.get(entry_id):
+            if twin := self._owner(entry_id):
                 raise Refusal(
                     f"It has the same id, {entry_id}, as {twin}. "
                     "Remove its id line to make it an entry of its own, or delete it."
                 )
             found = FileRow(path, entry_id, settled, digest, declared_names(document), ())
             self._compare(found, text, document)
-            self._owners[entry_id] = path
+            self._claims[entry_id] = path
         except Refusal as refusal:
             owner = row.entry if row else self._guess_owner(path, text)
-            if owner and self._owners.setdefault(owner, path) != path:
+            if owner and self._claims.setdefault(owner, self._owner(owner) or path) != path:
                 owner = None
             self.unreadable.append(_unreadable(path, text, refusal, owner))
 
@@ -163,7 +175,7 @@ class Survey:
         if (row := self.known.get(path)) and not row.names:
             return row.entry
         entry_id = EntryId(f"note-{short_hash(path)}")
-        while entry_id in self._owners or self._is_spent(entry_id):
+        while self._owner(entry_id) or self._is_spent(entry_id):
             entry_id = EntryId(f"note-{short_hash(entry_id)}")
         return entry_id
 
@@ -268,6 +280,10 @@ class Survey:
             return EntryId(line[1])
         name = posixpath.basename(path)
         return next((i for i, record in records.items() if file_name(record.entry) == name), None)
+
+
+def _is_unsettled(row: FileRow) -> bool:
+    return row.signature is None
 
 
 def _unreadable(path: str, text: str, refusal: Refusal, owner: EntryId | None) -> Unreadable:

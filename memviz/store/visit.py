@@ -10,7 +10,7 @@ A crash anywhere leaves either no pack, or a pack that steps 1 and 4 of the next
 """
 
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -25,6 +25,7 @@ from memviz.model.errors import Problem, Remedy
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record
 from memviz.model.revision import Actor, ActorKind, Kind, Revision
+from memviz.model.table import Table
 from memviz.model.text import count
 from memviz.store.batch import Batch, Change
 from memviz.store.config import Config, write_value
@@ -32,9 +33,10 @@ from memviz.store.foreign import copy_foreign
 from memviz.store.holdings import Holdings
 from memviz.store.index import Index, Use
 from memviz.store.layout import HISTORY, Layout
+from memviz.store.lookout import Lookout
 from memviz.store.mirror import Mirror
 from memviz.store.pack_writing import Packs, as_packs, finish_pending, write_packs
-from memviz.store.packs import list_packs, read_pack
+from memviz.store.packs import is_pack, list_packs, read_pack
 from memviz.store.purging import Purges
 from memviz.store.survey import Survey
 from memviz.store.work_tree import WorkTree
@@ -54,9 +56,9 @@ class Contents:
     layout: Layout
     config: Config
     exists: bool
-    records: Mapping[EntryId, Record]
-    files: Mapping[EntryId, str]
-    accessed: Mapping[EntryId, Use]
+    records: Table[EntryId, Record]
+    files: Table[EntryId, str]
+    accessed: Table[EntryId, Use]
     problems: tuple[Problem, ...]
 
 
@@ -71,8 +73,9 @@ class Visit:
         key: Callable[[], Ed25519PrivateKey] | None,
         accepted: Callable[[], Set[str]],
         now: datetime,
+        lookout: Lookout | None,
     ) -> None:
-        """With no `key` the visit writes nothing to disk, and what it finds lives in the index."""
+        """With no `key` and no `lookout`, it writes nothing: what it finds lives in the index."""
         self.layout = layout
         self.config = config
         self.index = index
@@ -88,6 +91,9 @@ class Visit:
         self._look = Look(reader, layout.copies if key else None)
         self._foreign: list[Problem] = []
         self._mirror_failure: str | None = None
+        self._lookout = lookout
+        self._suspects: Set[str] | None = None
+        """The files that may have changed, or None if any may."""
 
     def catch_up(self, progress: Progress) -> None:
         if self._on_disk:
@@ -111,9 +117,8 @@ class Visit:
         copies = self.begin(_IMPORT)
         self._foreign = copy_foreign(self.layout, self.index, copies, progress)
         self._save(as_packs(copies.revisions))
-        if self._on_disk:
-            self.tree.write(progress)
-            self._keep_in_mirror(self._sound_packs())
+        if self._lookout:
+            self._finish(self._lookout, survey, progress)
 
     def begin(self, actor: Actor) -> Batch:
         return Batch(
@@ -156,7 +161,9 @@ class Visit:
         self.purges.follow()
         records, filed = self.index.records(), self.tree.paths()
         # An entry with no known file may have an unreadable one, which only a survey finds.
-        unfiled = {r.entry_id for r in revisions if r.entry_id in records} - filed.keys()
+        unfiled = {
+            r.entry_id for r in revisions if r.entry_id in records and r.entry_id not in filed
+        }
         if any(not records[entry].deleted for entry in unfiled):
             self.catch_up(progress)
         batch = self.begin(_COURIER)
@@ -167,6 +174,7 @@ class Visit:
     def verify(self, progress: Progress) -> None:
         """Check the index and every pack again, even those that look unchanged."""
         self.index.check()
+        self._distrust()
         for path in self.index.packs():
             self.index.drop_pack(path)
         self.catch_up(progress)
@@ -214,16 +222,30 @@ class Visit:
             tainted=self.index.secrets().keys(),
         )
 
-    def _files(self) -> dict[EntryId, str]:
-        store = self._reader.checkout.relative(self.layout.root)
-        return {entry: f"{store}/{path}" for entry, path in self.tree.paths().items()}
+    def _finish(self, lookout: Lookout, survey: Survey, progress: Progress) -> None:
+        """Bring the entry files and the mirror up to the history that has been followed."""
+        records, suspects = self.index.records(), self._suspects
+        entries = None
+        if suspects is not None:
+            entries = survey.entries | records.differing(lookout.records)
+        self.tree.write(progress, entries)
+        self._keep_in_mirror(self._sound_packs(suspects))
+        # Nothing reports on the mirror, so while anything is amiss there, all is looked at.
+        amiss = self._mirror_failure or (suspects is None and self.lost_packs())
+        lookout.settle(records, None if amiss else self.tree.troubled())
+
+    def _distrust(self) -> None:
+        self._suspects = None
+        if self._lookout:
+            self._lookout.distrust()
+
+    def _files(self) -> Table[EntryId, str]:
+        return self.tree.paths(f"{self._reader.checkout.relative(self.layout.root)}/")
 
     def _problems(self) -> list[Problem]:
-        packs = self.index.packs()
-        problems = [
-            Problem(path, damage, Remedy.REPAIR) for path, (_, damage) in packs.items() if damage
-        ]
-        if lost := self.lost_packs():
+        damaged = self.index.damaged_packs()
+        problems = [Problem(path, damage, Remedy.REPAIR) for path, damage in damaged.items()]
+        if self._suspects is None and (lost := self.lost_packs()):
             message = (
                 f"{count(len(lost), 'change')} to this memory went missing, as after git clean. "
                 "A copy was kept."
@@ -236,25 +258,33 @@ class Visit:
     def _survey(self, touched: Set[EntryId], progress: Progress) -> Survey:
         self.purges.follow()
         root, purged = self.layout.root, self.purges.entries
-        return Survey(root, self.index, touched, purged, self._now, progress)
+        return Survey(root, self.index, touched, purged, self._now, progress, self._suspects)
 
     def _erase_purged(self, *, on_request: bool = False) -> None:
         if not self._on_disk:
             self.purges.hide()
         elif self.purges.erase(on_request=on_request):
             self._follow_packs(silent)
+            self._distrust()
 
-    def _sound_packs(self) -> list[str]:
-        return [path for path, (_, damage) in self.index.packs().items() if not damage]
+    def _sound_packs(self, only: Iterable[str] | None = None) -> list[str]:
+        return [path for path, (_, damage) in self.index.packs(only).items() if not damage]
 
     def _follow_packs(self, progress: Progress) -> set[EntryId]:
-        on_disk, known = list_packs(self.layout.root), self.index.packs()
+        root, only = self.layout.root, None
+        if self._lookout:
+            self._suspects = only = self._lookout.suspects(self.layout, self.index.era())
+        on_disk, known = list_packs(root, only), self.index.packs(only)
+        if only and any(is_pack(path) and path not in on_disk for path in only):
+            # Whoever noticed first has taken it out of the index, but it may count as lost.
+            self._distrust()
+            on_disk, known = list_packs(root), self.index.packs()
         for path, (indexed, _) in known.items():
             if indexed and path not in on_disk:
                 self.index.drop_pack(path)
         changed = [path for path in on_disk if path not in known or known[path][0] != on_disk[path]]
         for path in tracked(changed, "Verifying history", progress):
-            pack = read_pack(self.layout.root / path)
+            pack = read_pack(root / path)
             revisions, damage = pack.revisions, pack.damage
             if damage and (copy := self.mirror.read(path)):
                 revisions, damage = copy.revisions, f"{damage} A good copy is used in its place."

@@ -2,8 +2,9 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import replace
+from functools import cache
 
 from memviz.disk import delete, move, write_atomically
 from memviz.model.entry import EntryId
@@ -11,6 +12,7 @@ from memviz.model.errors import Problem, Remedy
 from memviz.model.progress import Progress, tracked
 from memviz.model.record import Record
 from memviz.model.revision import Action
+from memviz.model.table import Table
 from memviz.model.text import count
 from memviz.store.batch import Batch, MemoryFull
 from memviz.store.entry_file import file_name, names_for, render
@@ -61,7 +63,7 @@ class WorkTree:
     def write(self, progress: Progress, only: Collection[EntryId] | None = None) -> None:
         """Write, move or remove every file that is not in step. Unreadable ones are left alone."""
         records = self._index.records()
-        rows = {row.entry: row for row in self._index.files().values()}
+        rows = self._index.filed()
         blocked = {file.entry for file in self.unreadable}
         behind = [
             entry
@@ -94,10 +96,16 @@ class WorkTree:
         self.vanished -= entries
         self.unreadable = [file for file in self.unreadable if os.path.lexists(root / file.path)]
 
-    def paths(self) -> dict[EntryId, str]:
+    def paths(self, prefix: str = "") -> Table[EntryId, str]:
         """Each entry's file, relative to the store."""
-        paths = {row.entry: row.path for row in self._index.files().values()}
-        return paths | {file.entry: file.path for file in self.unreadable if file.entry}
+        unreadable = {file.entry: prefix + file.path for file in self.unreadable if file.entry}
+        return self._index.filed().mapped(_path_with(prefix)).changed(unreadable)
+
+    def troubled(self) -> list[str]:
+        """The files that are unreadable or have vanished, of which the index does not say so."""
+        filed = self._index.filed()
+        vanished = (filed[entry].path for entry in self.vanished if entry in filed)
+        return [*vanished, *(file.path for file in self.unreadable)]
 
     def problems(self) -> list[Problem]:
         problems = [
@@ -179,6 +187,11 @@ class WorkTree:
         while os.path.lexists(self._layout.root / path):
             path = path.removesuffix(".md") + "-.md"
         return path
+
+
+@cache
+def _path_with(prefix: str) -> Callable[[FileRow], str]:
+    return lambda row: prefix + row.path
 
 
 def _has_no_file(record: Record) -> bool:

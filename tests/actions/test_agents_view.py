@@ -18,7 +18,6 @@ from memviz.actions.writing import Draft, store_entry
 from memviz.model.access import Denial, Level
 from memviz.model.entry import Layer
 from memviz.model.lifetimes import Caller, lifetime_for, new_conversation
-from memviz.recall.spreading import Network
 from memviz.store.access import AccessFile
 from tests.models import switch_on
 from tests.repository import AGENT
@@ -111,14 +110,3 @@ def test_a_narrow_view_leaves_others_rows_in_the_caches_and_finds_none(repo, tmp
     repo.delete(hidden, theirs)
     assert found(MINE) == {public}
     assert rows(repo) == [{public}] * 2
-
-
-def test_callers_who_take_turns_each_keep_their_edges(repo):
-    first, second = repo.store("One", "A thing."), repo.store("Two", "Another.")
-    add_link(repo.memory, AGENT, first, second, "uses")
-    wide = {i: served.entry for i, served in repo.view().entries.items()}
-    network = Network()
-    edges = network.of(wide)
-    assert not network.of({first: wide[first]})
-    assert network.of(wide) is edges
-    assert not network.of({**wide, first: replace(wide[first], links=())})

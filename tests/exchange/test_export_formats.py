@@ -64,7 +64,9 @@ def reworded(repo, linked):
 
     def reworded(title, content):
         record = replace(served.record, entry=replace(served.entry, title=title, content=content))
-        return replace(view, entries={**view.entries, served.id: replace(served, record=record)})
+        return replace(
+            view, entries=view.entries.changed({served.id: replace(served, record=record)})
+        )
 
     return reworded
 

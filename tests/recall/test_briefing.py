@@ -4,9 +4,14 @@ import pytest
 
 from memviz.model.checkpoint import KIND, TOPIC, checkpoint_title
 from memviz.model.conflict import ConflictType, EntryConflict
-from memviz.recall.briefing import brief
+from memviz.model.table import Table
+from memviz.recall import briefing as briefings
 from memviz.recall.tokens import count_tokens
 from tests.recall.samples import entry, served
+
+
+def brief(entries, tokens):
+    return briefings.brief(Table((one.id, one) for one in entries), tokens)
 
 
 def checkpoint(branch, text):

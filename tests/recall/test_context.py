@@ -11,7 +11,6 @@ from memviz.actions.links import add_link
 from memviz.actions.memory import Memory
 from memviz.actions.usage import note_read
 from memviz.model import times
-from memviz.recall import spreading
 from tests.repository import AGENT, files_below
 
 
@@ -180,13 +179,10 @@ def test_the_half_life_is_the_one_configured(shop):
     assert gotcha(0) > gotcha(30) > gotcha(1) > 0
 
 
-def test_edges_are_found_again_only_after_a_change(shop, monkeypatch):
-    found, find_edges = [], spreading.find_edges
-    monkeypatch.setattr(spreading, "find_edges", lambda e: found.append(e) or find_edges(e))
+def test_a_new_link_counts_at_once(shop):
     assert titles(shop, "cart") == titles(shop, "reducer") == ["Reducers"]
     link(shop, "Reducers", "uses", "Invoices")
     assert titles(shop, "cart") == ["Reducers", "Invoices"]
-    assert len(found) == 2
 
 
 def test_threads_get_one_answer_and_nothing_is_recorded(shop):

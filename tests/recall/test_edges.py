@@ -1,7 +1,19 @@
 from collections import Counter
+from itertools import product
+from random import Random
+
+import pytest
 
 from memviz.model.entry import Link
-from memviz.recall.edges import Edge, build_graph, describe_graph, find_edges, neighbourhood
+from memviz.model.table import Table
+from memviz.recall.edges import (
+    Edge,
+    build_graph,
+    describe_graph,
+    edges_in,
+    find_edges,
+    neighbourhood,
+)
 from tests.recall.samples import entry
 
 
@@ -24,7 +36,7 @@ def test_shared_sources_and_words_are_inferred_with_a_reason():
         ("c", "d", "Both cite x.py"),
     }
     counts = {"nodes": 5, "edges": 2, "inferredEdges": 2, "components": 3, "orphans": 1}
-    assert describe_graph(entries) == counts
+    assert describe_graph(Table((one.id, one) for one in entries)) == counts
 
 
 def test_a_crowd_gets_few_edges_each_whatever_its_order():
@@ -32,6 +44,29 @@ def test_a_crowd_gets_few_edges_each_whatever_its_order():
     edges = find_edges(entries)
     assert max(Counter(end for e in edges for end in (e.source, e.target)).values()) == 3
     assert find_edges(entries[::-1]) == edges
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_edges_that_follow_changes_are_those_found_from_nothing(seed):
+    chance, table = Random(seed), Table()
+    names = [f"n{at}" for at in range(70)]
+    vocabulary = ["".join(letters) + "ox" for letters in product("bcdfg", "lmr")]
+    for step in range(120):
+        changes = {
+            name: entry(
+                name,
+                " ".join(chance.sample(vocabulary, chance.randrange(2, 9))),
+                paths=chance.sample(["x.py", "y.py", "z.py"], chance.randrange(3)),
+                links=(Link(chance.choice(names), "uses"),) * chance.randrange(2),
+            )
+            for name in chance.sample(names, 2 if step else 60)
+        }
+        table = table.changed(changes).without(chance.sample(names, step % 3 == 0))
+        assert edges_in(table) == find_edges(table.values())
+    assert {edge.reason.split()[1] for edge in edges_in(table) if edge.reason} == {
+        "cite",
+        "mention",
+    }
 
 
 def test_a_neighbourhood_reaches_the_depth_in_either_direction():

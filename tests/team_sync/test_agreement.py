@@ -182,7 +182,7 @@ def test_a_verified_entry_ranks_higher_and_the_rest_are_still_served(pair):
     def orders():
         view = device.view()
         recalled = context_for(device.memory, view, "refunds", (), 10).entries
-        lines = brief(view.entries.values(), 500).lines
+        lines = brief(view.entries, 500).lines
         return [[one.served.id for one in found[:2]] for found in (recalled, lines)]
 
     assert orders() == [[other, lesser]] * 2
