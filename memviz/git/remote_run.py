@@ -7,12 +7,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from memviz.disk import find_program
 from memviz.git.remote_address import PROTOCOLS
@@ -64,7 +64,7 @@ class Patience:
         if time.monotonic() >= self._deadline:
             raise TimeoutError
 
-    def acquire(self, path: Path) -> AcquireReturnProxy:
+    def acquire(self, path: Path) -> AbstractContextManager[object]:
         """A file lock, to be held with `with`. Raises `TimeoutError`."""
         lock = FileLock(path, timeout=_POLL_SECONDS, poll_interval=0.005)
         while True:

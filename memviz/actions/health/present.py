@@ -15,6 +15,7 @@ from memviz.actions.health.use import Use, use
 from memviz.actions.memory import Memory, View
 from memviz.freshness.past import day_of
 from memviz.model.progress import Progress, silent
+from memviz.model.table import Table
 from memviz.model.text import count
 from memviz.recall.edges import Edge
 
@@ -81,7 +82,7 @@ def size_text(size: int) -> str:
 
 def _sizes(view: View, every: Sequence[Topic]) -> tuple[Size, ...]:
     def size(name: str, figure: Figure) -> Size:
-        part = replace(view, entries={entry: view.entries[entry] for entry in figure.entries})
+        part = replace(view, entries=Table((e, view.entries[e]) for e in figure.entries))
         return Size(name, budget.usage(part).bytes, figure)
 
     sizes = sorted((size(t.name, t.everything) for t in every), key=lambda one: -one.bytes)
