@@ -1,4 +1,4 @@
-"""Evidence as a revision stores it. `docs/evidence.md` is the contract.
+"""Evidence as a revision stores it. `docs/format.md` is the contract.
 
 Anyone may have written a revision, so whatever has the wrong shape is read as if it were absent.
 """
