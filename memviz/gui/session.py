@@ -40,6 +40,7 @@ class Page(StrEnum):
     LIST = "list"
     REVIEW = "review"
     CONFLICTS = "conflicts"
+    HEALTH = "health"
     TRASH = "trash"
     CONVERSATIONS = "conversations"
 
