@@ -22,6 +22,7 @@ from soak.world import PATIENCE, World
 Connect = Callable[[], AbstractAsyncContextManager[Client]]
 
 _SLOTS = 8
+_LINKS = "related_to", "requires", "gotcha_for", "contradicts"
 
 
 class Refused(Exception):
@@ -106,6 +107,7 @@ class _Agent:
     def __init__(self, world: World, name: str) -> None:
         self._world, self._name = world, name
         self._random: Random = world.random(name)
+        self._last_aside: str | None = None
 
     async def work_with(self, client: Client) -> None:
         self._world.clients[self._name] = client
@@ -150,7 +152,11 @@ class _Agent:
 
     async def _write(self, client: Client) -> None:
         world, random, ledger = self._world, self._random, self._world.ledger
-        (kind,) = random.choices(["store", "correct", "checkpoint", "sync"], [12, 4, 2, 1])
+        kinds = {"store": 12, "correct": 4, "checkpoint": 2, "sync": 1, "aside": 3}
+        (kind,) = random.choices(list(kinds), list(kinds.values()))
+        if kind == "aside":
+            await self._aside(client)
+            return
         if kind == "sync":
             await call(client, "sync", only="knowledge")
             world.counts["syncs"] += 1
@@ -168,3 +174,18 @@ class _Agent:
             await call(client, "checkpoint", summary=text)
         ledger.acknowledge(mark, f"{self._name} ({kind})", served=own)
         world.counts["writes by agents"] += 1
+
+    async def _aside(self, client: Client) -> None:
+        """Add and link an entry in place of the last, so that the indexes lose rows too."""
+        world, random = self._world, self._random
+        if last := self._last_aside:
+            self._last_aside = None
+            await call(client, "correct", id=last, action="delete", correction="No longer so.")
+            world.ledger.deleted.add(last)
+        mark = world.ledger.mark(f"{self._name}aside")
+        title, text = f"Aside {self._name} {mark.number}", f"{sentence(random)} {mark}"
+        self._last_aside = (await call(client, "store", topic="a", title=title, content=text))["id"]
+        world.ledger.acknowledge(mark, f"{self._name} (aside)", served=False)
+        link = {"to": random.choice(world.shop.common), "type": random.choice(_LINKS)}
+        await call(client, "connect", **{"from": self._last_aside}, **link)
+        world.counts["links"] += 1

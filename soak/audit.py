@@ -15,6 +15,13 @@ from soak.syncs import sync_here, sync_mate
 from soak.world import STEADY, World
 
 _FILTERS = "invoice courier", "is:stale", "is:disputed", "source:refunds.py", "trust:user"
+_TASKS = (
+    "change the invoice for the courier",
+    "why is a pallet held at customs before the tariff",
+    "raise REFUNDS_RETRIES in refunds.py",
+    "queue the billing in batches",
+)
+_TRIES = 4
 _CHANGED_BY_ASKING = "timesServed", "lastAccessed"
 _WINDOW_LAG = 30
 
@@ -27,6 +34,9 @@ async def audit(world: World) -> None:
     live = {name: await answers(client, slots) for name, client in clients.items()}
     async with over_stdio(world, "fresh") as client:
         fresh = await answers(client, slots)
+        for name in STEADY[1:]:
+            faults = await ranking_faults(clients[name], client)
+            world.blame(f"{name} against a fresh server", faults)
     for name, answered in live.items():
         world.blame(f"{name} against a fresh server", differences(answered, fresh))
     world.blame("the live index", await asyncio.to_thread(index_faults, world.shop.root))
@@ -41,7 +51,9 @@ async def last_audit(world: World) -> None:
     for sync in sync_mate, sync_here, sync_mate, sync_here:
         await sync(world)
     memory = Memory(world.shop.root)
-    served = (one.entry.content for one in memory.view().entries.values())
+    entries = memory.view().entries
+    served = (one.entry.content for one in entries.values())
+    world.blame("lost", world.ledger.back_among(entries))
     world.blame("lost", world.ledger.missing_from(history_text(world.shop.root)))
     world.blame("lost", behind(world.ledger.newest, served))
     world.blame("the teammate's replica", replica_faults(world.shop.open_mate(), memory))
@@ -61,6 +73,29 @@ async def answers(client: Client, slots: Sequence[str]) -> dict[str, Any]:
     found["briefing"] = {key: briefing[key] for key in ("entryCount", "staleEntries")}
     found["doubted"] = await _pages(client, "validate")
     return found | {"stats": await call(client, "stats")}
+
+
+async def ranking_faults(live: Client, fresh: Client) -> list[str]:
+    """How whole rankings differ, which rest on the word index and the edges as well."""
+    questions: list[tuple[str, dict[str, object]]] = [("briefing", {"maxTokens": 2000})]
+    for task in _TASKS:
+        questions.append(("context", {"context": task, "files": ["stock.py"]}))
+        questions.append(("store", {"topic": "a", "title": "A", "content": task, "dryRun": True}))
+    faults = []
+    for tool, arguments in questions:
+        # A new reply strengthens edges and so may change the next. The same one again does not.
+        for _ in range(_TRIES):
+            replies = [_ranked(await call(one, tool, **arguments)) for one in (live, fresh)]
+            if not (found := list(differences(*replies, where=f"{tool} {arguments}"))):
+                break
+        faults += found
+    return faults
+
+
+def _ranked(reply: dict[str, Any]) -> dict[str, Any]:
+    listed = reply.get("entries") or reply.get("related") or ()
+    lines = reply.get("briefing", "").splitlines()
+    return {"order": " ".join(entry["id"] for entry in listed), "lines": dict(enumerate(lines))}
 
 
 async def _pages(client: Client, tool: str, **arguments: object) -> dict[str, Any]:

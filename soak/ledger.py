@@ -33,6 +33,8 @@ class Ledger:
     """Each with who wrote it, and how."""
     revisions: set[str] = field(default_factory=set)
     """Those of verdicts, which have no text to mark."""
+    deleted: set[str] = field(default_factory=set)
+    """Entries that nobody restores."""
     newest: dict[str, int] = field(default_factory=dict)
     _issued: Counter[str] = field(default_factory=Counter)
 
@@ -55,6 +57,9 @@ class Ledger:
             ),
             *(f"revision {one[:16]} is not in history" for one in sorted(self.revisions - ids)),
         ]
+
+    def back_among(self, live: Iterable[str]) -> list[str]:
+        return [f"{one} was deleted, but is served" for one in self.deleted.intersection(live)]
 
 
 def behind(newest: dict[str, int], texts: Iterable[str]) -> list[str]:

@@ -27,6 +27,7 @@ _MUST_HAPPEN = (
     "writes in the window",
     "saves by the editor",
     "reads of another's write",
+    "links",
     "branch switches",
     "syncs",
     "kills",

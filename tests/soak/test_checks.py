@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -13,7 +14,7 @@ if sys.platform != "linux":
 
 from memviz.model.record import derive_record
 from memviz.store import index
-from soak.audit import answers
+from soak.audit import answers, ranking_faults
 from soak.comparing import as_shown, differences, index_faults, replica_faults
 from soak.disks import limited
 from soak.ledger import Ledger, behind, history_text
@@ -72,6 +73,27 @@ def test_a_server_or_a_window_that_missed_a_change_is_noticed(repo):
     change = f"/entries/{entry}/content is 'It tries three times.', not 'It tries five times.'"
     assert change in differences(first, fresh)
     assert change in differences(shown, as_shown(repo.view()))
+
+
+def test_a_server_that_ranks_by_other_words_is_noticed(repo, tmp_path):
+    entry = repo.store("Invoices", "The courier takes the invoice.")
+    shutil.copytree(repo.root, behind_root := tmp_path / "behind")
+
+    async def compare():
+        async with over_stdio(behind_root) as live, over_stdio(repo.root) as fresh:
+            same = await ranking_faults(live, fresh)
+            repo.correct(entry, "Nothing is sent.", title="Post")
+            return same, await ranking_faults(live, fresh)
+
+    same, faults = asyncio.run(compare())
+    assert same == []
+    assert {fault.split()[0] for fault in faults} >= {"briefing", "context"}
+
+
+def test_a_deleted_entry_that_is_served_is_noticed():
+    ledger = Ledger(deleted={"a"})
+    assert ledger.back_among(["b"]) == []
+    assert ledger.back_among(["a", "b"]) == ["a was deleted, but is served"]
 
 
 def test_replicas_that_differ_are_noticed(hub):
