@@ -31,10 +31,18 @@ _BYTE_ORDER_MARKS = (
 )
 
 
-def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, precious: bool = False) -> None:
+def write_atomically(
+    path: Path,
+    data: bytes,
+    *,
+    mode: int = 0o666,
+    precious: bool = False,
+    unless: Callable[[], bool] = lambda: False,
+) -> bool:
     """Afterwards the file is on disk, whole. After a crash it is either whole or as it was.
 
     `precious` is for what cannot be made again. On macOS it waits for the drive itself.
+    `unless` can call it off at the last moment, after the slow part. Returns whether it wrote.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
@@ -43,6 +51,9 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, precious: bo
             file.write(data)
             file.flush()
             _flush(file.fileno(), to_the_drive=precious)
+        if unless():
+            delete(temporary)
+            return False
         move(temporary, path)
     except OSError as error:
         if temporary.exists():
@@ -57,6 +68,7 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, precious: bo
                 raise
         finally:
             os.close(folder)
+    return True
 
 
 def move(path: Path, target: Path) -> Path:

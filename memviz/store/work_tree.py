@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from memviz.disk import delete, move, write_atomically
 from memviz.model.entry import EntryId
@@ -156,14 +157,15 @@ class WorkTree:
     def _write(self, record: Record, row: FileRow | None) -> None:
         entry, root = record.entry, self._layout.root
         old = root / row.path if row and (root / row.path).exists() else None
-        if row and old and digest_of(old.read_bytes()) != row.digest:
+        expected = row.digest if row and old else None
+        if old and _digest_at(old) != expected:
             return  # It was saved a moment ago. The next survey merges that edit.
         self.vanished.discard(entry.id)
-        if row:
-            self._index.drop_file(row.path)
         if _has_no_file(record):
             if old:
                 delete(old)
+            if row:
+                self._index.drop_file(row.path)
             return
 
         # A file keeps its name when the title changes, since an editor may have it open.
@@ -174,8 +176,12 @@ class WorkTree:
         if old and old != target:
             target.parent.mkdir(parents=True, exist_ok=True)
             move(old, target)
+        if row and row.path != path:
+            self._index.drop_file(row.path)
         data = render(entry, record.heads)
-        write_atomically(target, data)
+        # Flushing takes long enough for an editor to save meanwhile.
+        if not write_atomically(target, data, unless=lambda: _digest_at(target) != expected):
+            return
         self._index.set_file(
             FileRow(
                 path, entry.id, None, digest_of(data), names_for(entry, record.heads), record.heads
@@ -192,6 +198,13 @@ class WorkTree:
 @cache
 def _path_with(prefix: str) -> Callable[[FileRow], str]:
     return lambda row: prefix + row.path
+
+
+def _digest_at(path: Path) -> str | None:
+    try:
+        return digest_of(path.read_bytes())
+    except FileNotFoundError:
+        return None
 
 
 def _has_no_file(record: Record) -> bool:

@@ -38,6 +38,26 @@ def test_an_edit_is_recorded_once_and_its_file_left_as_saved(repo, entry, maybe_
     assert path.read_bytes() == saved
 
 
+@pytest.mark.parametrize("by_renaming", [False, True])
+def test_a_save_while_the_new_file_is_flushed_is_not_overwritten(
+    repo, entry, monkeypatch, by_renaming
+):
+    path, fsync = repo.file(entry), os.fsync
+    saves = [path.read_text(encoding="utf-8").replace("Tag it.", "Tag and push it.")]
+
+    def save_meanwhile(descriptor):
+        fsync(descriptor)
+        if saves and any(path.parent.glob(".*.tmp")):
+            if by_renaming:
+                path.unlink()
+            path.write_text(saves.pop(), encoding="utf-8")
+
+    monkeypatch.setattr(os, "fsync", save_meanwhile)
+    repo.correct(entry, STEPS.replace("Build", "Make"))
+    assert repo.content(entry) == "Make the image.\n\nRun the tests.\n\nTag and push it."
+    assert list(path.parent.iterdir()) == [path]
+
+
 def test_an_edit_of_a_persons_text_is_unconfirmed_and_still_protected(repo):
     entry = repo.add("Release", STEPS)
     for old, new in ("Tag it.", "Tag that."), ("Build", "Make"):
