@@ -8,7 +8,7 @@ import json
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -130,13 +130,14 @@ def edits(root: Path) -> dict[str, object]:
     some = chance.sample(sorted(session.entries), BULK)
     one, other = (session.entries[entry].entry for entry in some[:2])
 
-    def store(draft: Draft) -> None:
+    def store(topic: str, title: str, content: str, sources: Sequence[str] | None = None) -> None:
+        draft = Draft(topic=topic, title=title, content=content, sources=sources)
         store_entry(session.memory, agent, draft)
 
     for edit in (
-        partial(store, Draft(one.topic, "A new entry", one.content + " And more.", one.paths)),
-        partial(store, Draft("a-new-topic", "Its first entry", prose.content(chance, None))),
-        partial(store, Draft(other.topic, other.title, prose.content(chance, None))),
+        partial(store, one.topic, "A new entry", one.content + " And more.", one.paths),
+        partial(store, "a-new-topic", "Its first entry", prose.content(chance, None)),
+        partial(store, other.topic, other.title, prose.content(chance, None)),
         partial(delete_entries, session.memory, session.memory.person(), [some.pop()]),
     ):
         before, seen = dict(zip(graph.diagram.ids, graph.frame.points, strict=True)), session.view

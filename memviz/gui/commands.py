@@ -151,8 +151,8 @@ class Commands(QObject):
     def judged(self) -> list[Served]:
         """What a verdict acts on. The card of a conflict or of an offer takes none of these."""
         session = self._session
-        cards = session.queue if session.page is Page.REVIEW else ()
-        apart = {item.served.id for item in cards if item.conflict or item.served.offered}
+        cards = map(session.cards.get, session.selection) if session.page is Page.REVIEW else ()
+        apart = {one.served.id for one in cards if one and (one.conflict or one.served.offered)}
         return [served for served in session.selected if served.id not in apart]
 
     @property

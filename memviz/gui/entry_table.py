@@ -39,6 +39,7 @@ from memviz.gui.session import Page, Session
 from memviz.gui.theme import theme
 from memviz.gui.widgets import paint_pill
 from memviz.model.entry import EntryId
+from memviz.model.table import Table
 from memviz.model.text import summary
 from memviz.model.times import ago
 from memviz.recall.served import Served
@@ -266,7 +267,7 @@ class EntryTable(QTreeView):
             return
         header, known = self.header(), session.on_page
         order = self._order.of(
-            known,
+            Table.of(known),
             self.rows.columns[header.sortIndicatorSection()].key,
             reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         )

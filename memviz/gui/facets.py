@@ -1,15 +1,16 @@
 """What narrows the entries on show: the search text and the sidebar's choices."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import chain
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import compress
 
 from memviz.model.checkpoint import is_checkpoint
 from memviz.model.entry import EntryId
 from memviz.model.states import Standing
+from memviz.model.table import Table
 from memviz.recall.filters import parse_filter
 from memviz.recall.served import Served
 
@@ -95,8 +96,11 @@ class Narrowing:
         return {served.id for served in found if self.allows(served)}
 
 
-class _Profile(NamedTuple):
-    values: tuple[str, ...]
+@dataclass(frozen=True, slots=True, eq=False)
+class _Profile:
+    """Entries that are alike share one."""
+
+    facets: tuple[Facet, ...]
     """One for each group."""
     plain: bool
     """It is neither a pointer nor a checkpoint, whose kinds nobody chose."""
@@ -106,24 +110,14 @@ class _Profile(NamedTuple):
 class Census:
     """Entries grouped by their facets, so that a choice costs a step for each group of them."""
 
-    def __init__(self, entries: Mapping[EntryId, Served], before: "Census | None" = None) -> None:
+    def __init__(self, entries: Table[EntryId, Served]) -> None:
         self.entries = entries
+        self._profiles = entries.mapped(_profile)
         self._everyone = set(entries)
-        self._number_of: dict[EntryId, int] = {}
-        self._numbers: dict[_Profile, int] = dict(before._numbers) if before else {}
-        self._members: dict[int, list[EntryId]] = defaultdict(list)
-        for entry, served in entries.items():
-            if before and before.entries.get(entry) is served:
-                number = before._number_of[entry]
-            else:
-                number = self._numbers.setdefault(_profile(served), len(self._numbers))
-            self._number_of[entry] = number
-            self._members[number].append(entry)
-        profiles = {p: number for p, number in self._numbers.items() if number in self._members}
-        self._facets = {n: tuple(zip(_VALUES, p.values, strict=True)) for p, n in profiles.items()}
-        self._plain = {f for p, n in profiles.items() if p.plain for f in self._facets[n]}
-        self.in_team = any(profile.in_team for profile in profiles)
-        self.totals = self._tally(frozenset(), self._sizes())[1]
+        self._sizes = self._profiles.tally(_itself)
+        self._plain = {facet for one in self._sizes if one.plain for facet in one.facets}
+        self.in_team = any(profile.in_team for profile in self._sizes)
+        self.totals = _tally(frozenset(), self._sizes)[1]
 
     def values(self, group: Group) -> set[str]:
         return {value for of, value in self.totals if of is group}
@@ -132,37 +126,44 @@ class Census:
         return sum(of is group for of, _ in self._plain) > 1
 
     def sift(
-        self, chosen: Set[Facet], among: set[EntryId] | None
+        self, chosen: Set[Facet], among: Set[EntryId] | None
     ) -> tuple[set[EntryId], Counter[Facet]]:
         """The entries that pass, and how many each facet would show if it were chosen."""
         if among is None and not chosen:
             return self._everyone, self.totals
-        if among is None:
-            passing, counts = self._tally(chosen, self._sizes())
-            return set(chain.from_iterable(map(self._members.__getitem__, passing))), counts
-        among = among & self._everyone
-        passing, counts = self._tally(chosen, Counter(map(self._number_of.__getitem__, among)))
-        return {e for e in among if self._number_of[e] in passing} if chosen else among, counts
+        ids: Iterable[EntryId] = self._profiles.keys()
+        profiles: Iterable[_Profile] = self._profiles.values()
+        if among is not None:
+            inside = list(map(among.__contains__, ids))
+            ids, profiles = compress(ids, inside), list(compress(profiles, inside))
+        passing, counts = _tally(chosen, self._sizes if among is None else Counter(profiles))
+        return set(compress(ids, map(passing.__contains__, profiles))), counts
 
-    def _sizes(self) -> dict[int, int]:
-        return {number: len(members) for number, members in self._members.items()}
 
-    def _tally(
-        self, chosen: Set[Facet], sizes: Mapping[int, int]
-    ) -> tuple[set[int], Counter[Facet]]:
-        groups, passing, counts = {group for group, _ in chosen}, set(), Counter[Facet]()
-        for number, size in sizes.items():
-            facets = self._facets[number]
-            against = [facet for facet in facets if facet[0] in groups and facet not in chosen]
-            if not against:
-                passing.add(number)
-            if len(against) <= 1:
-                for facet in against or facets:
-                    counts[facet] += size
-        return passing, counts
+def _tally(
+    chosen: Set[Facet], sizes: Mapping[_Profile, int]
+) -> tuple[set[_Profile], Counter[Facet]]:
+    groups, passing, counts = {group for group, _ in chosen}, set(), Counter[Facet]()
+    for profile, size in sizes.items():
+        against = [facet for facet in profile.facets if facet[0] in groups and facet not in chosen]
+        if not against:
+            passing.add(profile)
+        if len(against) <= 1:
+            for facet in against or profile.facets:
+                counts[facet] += size
+    return passing, counts
 
 
 def _profile(served: Served) -> _Profile:
     plain = not (served.entry.pointer or is_checkpoint(served.entry))
     values = tuple([value(served) for value in _VALUES.values()])
-    return _Profile(values, plain, bool(served.agreement))
+    return _shared(values, plain, bool(served.agreement))
+
+
+@lru_cache(maxsize=20_000)
+def _shared(values: tuple[str, ...], plain: bool, in_team: bool) -> _Profile:
+    return _Profile(tuple(zip(_VALUES, values, strict=True)), plain, in_team)
+
+
+def _itself(profile: _Profile) -> tuple[_Profile]:
+    return (profile,)

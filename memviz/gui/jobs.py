@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -49,6 +49,23 @@ class Job(Generic[T]):
     @property
     def cancelled(self) -> bool:
         return self._stop.is_set()
+
+
+def abandonable(work: Callable[[], T], label: str, progress: Progress) -> T:
+    """For a job's long step that cannot report. If the job is cancelled, the step runs on unheeded
+    or ends with the process, so it must write nothing."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:  # noqa: BLE001
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="memviz-step", daemon=True).start()
+    while not wait([outcome], _REPORT_EVERY).done:
+        progress(label, 0, 0)
+    return outcome.result()
 
 
 class JobQueue(QObject):

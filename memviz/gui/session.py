@@ -6,7 +6,6 @@ touches the disk on the GUI thread.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from functools import partial
@@ -18,21 +17,22 @@ from memviz.actions.memory import Memory, View
 from memviz.actions.watch import Watcher
 from memviz.gui.facets import Census, Facet, Narrowing
 from memviz.gui.graph.places import Place
-from memviz.gui.jobs import Job, JobQueue
+from memviz.gui.jobs import MOST_AT_ONCE, Job, JobQueue
 from memviz.gui.lifetimes.clock import NoteClock
 from memviz.gui.saved_places import load_places, save_places
-from memviz.gui.sieve import Sieve
-from memviz.gui.snapshot import FINDING_LINKS, Snapshot, Web, complete, take_snapshot
+from memviz.gui.sieve import Sieve, prepare_search
+from memviz.gui.snapshot import FINDING_LINKS, Snapshot, find_links, take_snapshot
 from memviz.model.conflict import Conflict
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
+from memviz.model.table import Table
 from memviz.recall.edges import Edge
 from memviz.recall.filters import parse_filter
 from memviz.recall.served import Served
 from memviz.review.queue import Item
 
-_LINKS_AFTER_MS = 1000
-_NOBODY = Census({})
+_WARM_AFTER_MS = 1000
+_NOBODY = Census(Table())
 
 
 class Page(StrEnum):
@@ -72,8 +72,8 @@ class Session(QObject):
         """Whatever changes the store or the view, in order."""
         self.lookups = JobQueue(self)
         """Reads that may wait on git, and must not hold up a keystroke's write."""
-        self.links = JobQueue(self)
-        """Inferring a large memory's links, which nothing waits for."""
+        self.warming = JobQueue(self)
+        """A large memory's first search for words and for inferred links. Nothing waits for it."""
         self.sieve = Sieve(self)
         self.clock = NoteClock(self)
         self.folder = Path()
@@ -92,12 +92,12 @@ class Session(QObject):
         self._opening: Job[tuple[Memory, Snapshot, dict[EntryId, Place]]] | None = None
         self._refreshing: Job[Snapshot] | None = None
         self._stirred_again = False
-        self._completed: tuple[Web, Web] | None = None
-        """An incomplete web, and what has since been found in its place."""
-        self._links_due = QTimer(self, singleShot=True, interval=_LINKS_AFTER_MS)
-        self._links_due.timeout.connect(self._complete_links)
+        self._linked = False
+        """The first search for inferred links is over, so the next ones will be quick."""
+        self._warming_due = QTimer(self, singleShot=True, interval=_WARM_AFTER_MS)
+        self._warming_due.timeout.connect(self._warm_up)
         self.sieve.caught_up.connect(self._announce_matches)
-        for queue in self.links, self.sieve.jobs:
+        for queue in self.warming, self.sieve.jobs:
             queue.failed.connect(self.lookups.failed)
         self._stirred.connect(self.refresh)
         self.clock.due.connect(self.refresh)
@@ -109,8 +109,8 @@ class Session(QObject):
 
     @property
     def idle(self) -> bool:
-        queues = self.jobs, self.lookups, self.links, self.sieve.jobs
-        return all(queue.idle for queue in queues) and not self._links_due.isActive()
+        queues = self.jobs, self.lookups, self.warming, self.sieve.jobs
+        return all(queue.idle for queue in queues) and not self._warming_due.isActive()
 
     @property
     def blank(self) -> bool:
@@ -232,7 +232,7 @@ class Session(QObject):
         self, title: str, then: Callable[[], object] = lambda: None, *, cancellable: bool = True
     ) -> Job[Snapshot]:
         """Read the repository after the jobs already queued. `then` follows, even on failure."""
-        memory, previous = self.memory, self._snapshot
+        memory, previous, hurried = self.memory, self._snapshot, not self._linked
 
         def done(snapshot: Snapshot) -> None:
             if memory is self._memory:
@@ -245,7 +245,7 @@ class Session(QObject):
                 then()
 
         def work(progress: Progress) -> Snapshot:
-            return take_snapshot(memory, previous, progress, hurried=True)
+            return take_snapshot(memory, previous, progress, hurried=hurried)
 
         return self.jobs.start(Job(title, work, done, failed, cancellable))
 
@@ -277,46 +277,43 @@ class Session(QObject):
         if self._watcher:
             self._watcher.stop()
         self.clock.stop()
-        self._links_due.stop()
-        for queue in self.links, self.sieve.jobs, self.lookups, self.jobs:
+        self._warming_due.stop()
+        for queue in self.warming, self.sieve.jobs, self.lookups, self.jobs:
             queue.close()
 
     def _leave(self) -> None:
-        for queue in self.jobs, self.lookups, self.links:
+        for queue in self.jobs, self.lookups, self.warming:
             queue.cancel()
         self.clock.stop()
         if self._watcher:
             self._watcher.stop()
-        self._memory = self._snapshot = self._watcher = self._opening = self._completed = None
+        self._memory = self._snapshot = self._watcher = self._opening = None
+        self._linked = False
+        self._warming_due.stop()
 
     def _show(self, snapshot: Snapshot) -> None:
         before = self._snapshot
         unchanged = before and before.edition is snapshot.edition and not self.failure
-        if self._completed and self._completed[0] is snapshot.web:
-            snapshot = replace(snapshot, web=self._completed[1])
         self._snapshot, self.failure = snapshot, None
         if self._watcher:
             self._watcher.follow(snapshot.web.sources)
-        if not snapshot.web.complete and not (before and before.web is snapshot.web):
-            self.links.cancel()
-            self._links_due.start()
+        self._linked |= snapshot.web.complete
+        if not before and len(snapshot.view.entries) > MOST_AT_ONCE:
+            self._warming_due.start()
         if not unchanged:
             self._publish()
         self.clock.follow(self.memory, snapshot.view)
         self.reloaded.emit()
 
-    def _complete_links(self) -> None:
-        if not (then := self._snapshot) or then.web.complete:
-            return
+    def _warm_up(self) -> None:
+        def done(_: object) -> None:
+            self._linked = True
+            self.refresh()
 
-        def done(web: Web) -> None:
-            self._completed = then.web, web
-            if self._snapshot and self._snapshot.web is then.web:
-                self._snapshot = replace(self._snapshot, web=web)
-                self.updated.emit()
-                self.selection_changed.emit()
-
-        self.links.start(Job(FINDING_LINKS, partial(complete, then.view.entries), done))
+        entries = self.view.entries
+        self.warming.start(Job("Preparing the search", partial(prepare_search, entries)))
+        if not self._linked:
+            self.warming.start(Job(FINDING_LINKS, partial(find_links, entries), done))
 
     def _announce_matches(self) -> None:
         self._follow_matches()

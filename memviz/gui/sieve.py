@@ -1,19 +1,23 @@
 """Which entries pass the filter. In a large memory, words are looked for in a job."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Set
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from memviz.gui.facets import Census, Facet, Narrowing
-from memviz.gui.jobs import MOST_AT_ONCE, Job, JobQueue
+from memviz.gui.jobs import MOST_AT_ONCE, Job, JobQueue, abandonable
 from memviz.model.entry import EntryId
-from memviz.model.progress import Progress, silent, tracked
-from memviz.recall.filters import parse_filter
+from memviz.model.progress import Progress
+from memviz.model.table import Table
+from memviz.recall.lookup import passing
 from memviz.recall.served import Served
 
-_PLAIN = re.compile(r"[a-zA-Z0-9 ]+")
+_SEARCHING = "Searching"
+
+Found = Set[EntryId] | None
+"""None is everything."""
 
 
 class Sieve(QObject):
@@ -26,13 +30,13 @@ class Sieve(QObject):
         self.matches: set[EntryId] = set()
         """It is replaced and never changed, and only when it may differ."""
         self.counts: Counter[Facet] = Counter()
-        self._census = Census({})
+        self._census = Census(Table())
         self._narrowing = Narrowing()
         self._searched = "", self._census
-        self._found: set[EntryId] | None = None
-        """What has the words last `_searched` for. None is everything."""
+        self._found: Found = None
+        """What has the words last `_searched` for."""
         self._counted: object = None
-        self._job: Job[set[EntryId]] | None = None
+        self._job: Job[Found] | None = None
         self._seeking = ""
 
     def sift(self, census: Census, narrowing: Narrowing) -> None:
@@ -44,24 +48,18 @@ class Sieve(QObject):
         if self._searched != (words, census):
             if at_once:
                 self._searched = words, census
-                self._found = _search(words, census.entries, None, silent) if words else None
+                self._found = passing(census.entries, words=words)
             elif not self._job:
                 self._start(words, census)
         self._count()
 
     def _start(self, words: str, census: Census) -> None:
-        earlier, then = self._searched
-        typed_on = then is census and words.startswith(earlier) and _PLAIN.fullmatch(words)
-        among = self._found if typed_on else None
-
-        def done(found: set[EntryId]) -> None:
+        def done(found: Found) -> None:
             self._job, self._searched, self._found = None, (words, census), found
             self.sift(self._census, self._narrowing)
             self.caught_up.emit()
 
-        job = Job(
-            "Searching", lambda progress: _search(words, census.entries, among, progress), done
-        )
+        job = Job(_SEARCHING, partial(_search, census.entries, words), done)
         self._job, self._seeking = self.jobs.start(job), words
 
     def _count(self) -> None:
@@ -73,13 +71,10 @@ class Sieve(QObject):
             self.matches, self.counts = census.sift(narrowing.facets, found)
 
 
-def _search(
-    words: str,
-    entries: Mapping[EntryId, Served],
-    among: Iterable[EntryId] | None,
-    progress: Progress,
-) -> set[EntryId]:
-    # A whole id matches, though its beginning did not.
-    named = (EntryId(word) for word in words.split() if word in entries)
-    ids, passes = entries.keys() if among is None else {*among, *named}, parse_filter(words)
-    return {entry for entry in tracked(ids, "Searching", progress) if passes(entries[entry])}
+def prepare_search(entries: Table[EntryId, Served], progress: Progress) -> None:
+    """The first search for any word reads every entry, and later ones do not."""
+    _search(entries, "word", progress)
+
+
+def _search(entries: Table[EntryId, Served], words: str, progress: Progress) -> Found:
+    return abandonable(partial(passing, entries, words=words), _SEARCHING, progress)

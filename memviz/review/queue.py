@@ -8,6 +8,7 @@ from memviz.model.conflict import Conflict, ConflictType, VersionConflict
 from memviz.model.entry import EntryId, Trust
 from memviz.model.revision import ActorKind
 from memviz.model.states import Freshness
+from memviz.model.table import Table
 from memviz.recall.served import Served
 from memviz.review.advice import advise
 
@@ -56,23 +57,31 @@ class Item:
         return self.doubt <= _DOUBT[Trust.AGENT_INFERRED]
 
 
-def review_queue(entries: Mapping[EntryId, Served]) -> list[Item]:
-    conflicts = {conflict.id: conflict for s in entries.values() for conflict in s.conflicts}
+def review_queue(entries: Table[EntryId, Served]) -> list[Item]:
+    """Of a table that is made from an earlier one, only what differs is weighed again."""
+    disputed = entries.pick(entries.where(_has_conflicts))
+    conflicts = {conflict.id: conflict for served in disputed for conflict in served.conflicts}
     holders = {name: _holder(conflict, entries) for name, conflict in conflicts.items()}
-    gravest = (
-        max(_reasons(served, holders), key=lambda item: item.doubt, default=None)
-        for served in entries.values()
-    )
-    return sorted(
-        filter(None, gravest),
-        key=lambda item: (
-            item.routine,
-            -item.harm,
-            -item.served.entry.importance,
-            item.served.entry.title,
-            item.served.id,
-        ),
-    )
+    items = entries.mapped(_undisputed).changed({s.id: _gravest(s, holders) for s in disputed})
+    return items.first(_rank, len(items))
+
+
+def _has_conflicts(served: Served) -> bool:
+    return bool(served.conflicts)
+
+
+def _undisputed(served: Served) -> Item | None:
+    """The card of an entry in a conflict depends on the other sides too."""
+    return None if served.conflicts else _gravest(served, {})
+
+
+def _gravest(served: Served, holders: Mapping[str, EntryId]) -> Item | None:
+    return max(_reasons(served, holders), key=lambda item: item.doubt, default=None)
+
+
+def _rank(item: Item) -> tuple[bool, float, float, str]:
+    entry = item.served.entry
+    return item.routine, -item.harm, -entry.importance, entry.title
 
 
 def _holder(conflict: Conflict, entries: Mapping[EntryId, Served]) -> EntryId:

@@ -31,7 +31,7 @@ def titles(rows):
 
 
 def pick(user, rows, title, modifier=PLAIN):
-    index = rows.model().index(titles(rows).index(title))
+    index = rows.model().index(titles(rows).index(title), 0)
     QTest.mouseClick(rows.viewport(), LEFT, modifier, rows.visualRect(index).center())
     user.wait()
 
