@@ -14,7 +14,7 @@ from memviz.cli.reading import status_lines
 from memviz.model.errors import Refusal
 from memviz.store.layout import MEMORY
 
-_VIEWS = "graph", "list", "review", "conflicts", "trash", "conversations"
+_VIEWS = "graph", "list", "review", "conflicts", "health", "trash", "conversations"
 _FOLDER = click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
 
 

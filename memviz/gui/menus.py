@@ -61,7 +61,7 @@ class Menus(QObject):
         self,
         upkeep: Upkeep,
         search: Callable[[], None],
-        graph: Sequence[QAction | QMenu],
+        graph: Sequence[QAction | QMenu | None],
         later: QAction,
         agents: Sequence[QAction | None],
         sync: Sequence[QAction],

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QScrollArea,
     QSizePolicy,
+    QStackedWidget,
     QStyle,
     QStyleOptionButton,
     QWidget,
@@ -245,6 +246,16 @@ class Slot(QWidget):
 
 def _name(widget: QWidget) -> str:
     return widget.accessibleName() or widget.property("text") or ""
+
+
+class Stack(QStackedWidget):
+    """It needs only the room of the page on show. Qt's own needs that of its largest."""
+
+    def turn_to(self, page: QWidget) -> None:
+        for other in map(self.widget, range(self.count())):
+            policy = QSizePolicy.Policy.Preferred if other is page else QSizePolicy.Policy.Ignored
+            other.setSizePolicy(policy, policy)
+        self.setCurrentWidget(page)
 
 
 class Snug(QScrollArea):

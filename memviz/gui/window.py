@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from memviz.gui.agents.activity import ActivityPanel
 from memviz.gui.agents.feed import Feed
@@ -45,6 +45,7 @@ from memviz.gui.team.control import Teamwork
 from memviz.gui.topbar import TopBar
 from memviz.gui.upkeep import Upkeep
 from memviz.gui.welcome import Welcome
+from memviz.gui.widgets import Stack
 from memviz.model.entry import EntryId
 
 FULL_SIZE = QSize(1440, 900)
@@ -106,10 +107,11 @@ class Window(QMainWindow):
             Page.CONVERSATIONS: self.conversations,
         }
         briefing = make_action(self, "Preview the &Briefing", self.preview.show_briefing, "Ctrl+B")
+        replay = make_action(self, "Repla&y the Graph", self._replay, "Ctrl+Shift+R")
         menus.build(
             self.upkeep,
             self.topbar.search.take_focus,
-            self.graph.menu_items,
+            [replay, None, *self.graph.menu_items],
             self.review.later,
             [self.activity.toggle, briefing, None, *self.endpoint.menu_items],
             sync.menu_items,
@@ -179,9 +181,10 @@ class Window(QMainWindow):
         self.close()
 
     def _arrange(self) -> None:
-        self._stack = QStackedWidget()
+        self._stack = Stack()
         for page in self.welcome, *self._pages.values():
             self._stack.addWidget(page)
+        self._stack.turn_to(self.welcome)
         self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         centre = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         centre.addWidget(self._stack)
@@ -263,6 +266,11 @@ class Window(QMainWindow):
         health.turned.connect(self._show_side)
         return health
 
+    def _replay(self) -> None:
+        self.session.turn_to(Page.HEALTH)
+        if self.health:
+            self.health.show_replay()
+
     def _note_places(self, places: Mapping[EntryId, Place]) -> None:
         self._places = places
 
@@ -276,14 +284,8 @@ class Window(QMainWindow):
         anything = session.trash or session.proposed or session.clock.conversations
         self.sidebar.setVisible(bool(filled or anything))
         if page is not self._stack.currentWidget():
-            for other in self.welcome, *self._pages.values(), *filter(None, [self.health]):
-                # A stack is as wide as its widest page, shown or not.
-                policy = (
-                    QSizePolicy.Policy.Preferred if other is page else QSizePolicy.Policy.Ignored
-                )
-                other.setSizePolicy(policy, policy)
             typing = self.topbar.search.hasFocus() and self._stack.currentWidget() is self.health
-            self._stack.setCurrentWidget(page)
+            self._stack.turn_to(page)
             if not (self.sidebar.hasFocus() or typing):
                 page.setFocus()
             for entry in session.selection[:1]:

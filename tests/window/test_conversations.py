@@ -8,7 +8,7 @@ from tests.window.notes import agent_on, note, pass_time, pick, titles
 @pytest.fixture
 def user(launch, repo):
     user = launch(repo.root, serve=True)
-    user.press("Ctrl+6")
+    user.press("Ctrl+7")
     return user
 
 

@@ -27,6 +27,6 @@ def shape(entries: Mapping[EntryId, Served], edges: Iterable[Edge]) -> Shape:
 
     def named(group: tuple[EntryId, ...]) -> Figure:
         hub = max(group, key=lambda entry: (not entries[entry].entry.private, len(graph[entry])))
-        return Figure(f"Around {open_title(entries[hub])}", group)
+        return Figure(f"Around “{open_title(entries[hub])}”", group)
 
     return Shape(tuple(map(named, groups)), Figure("Orphans", tuple(nx.isolates(graph))))

@@ -61,7 +61,7 @@ def use(entries: Mapping[EntryId, Served], accesses: Collection[Access], today: 
         )
         for day in days_between(first, today)
     )
-    used = (served for served in entries.values() if served.times_served)
+    used = (s for s in entries.values() if s.times_served and not s.record.locked)
     unused = (s for s in entries.values() if not (s.times_served or s.record.locked))
     return Use(
         days=days,

@@ -16,7 +16,8 @@ from memviz.gui.theme import blend, theme
 _LEAST_SHARE = 0.02
 """One entry among thousands must still be seen, and hit."""
 _THICKNESS = 0.5
-_LEAST_DAYS = 14
+_WIDEST_DAY = 0.08
+"""As a share of the plot, so that a first day is a bar and not a wall."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,21 +109,21 @@ class DayBars(Chart):
         totals = (sum(part.value for part in bar.parts) for bar in self.days.values())
         top = round_up(max(totals, default=0))
         spots, areas, inks = [], [], []
+        half = min(0.36, _WIDEST_DAY * len(self.days) / 2)
         for day, bar in enumerate(self.days.values()):
             spots.append([Spot(QRectF(day - 0.5, 0, 1, 1), f"{bar.label}: {bar.note}", bar.figure)])
             for part, start, size in _stacked(bar.parts, top):
-                areas.append(QRectF(day - 0.36, start, 0.72, size))
+                areas.append(QRectF(day - half, start, 2 * half, size))
                 inks.append(ink(part.colour))
                 spots[-1].append(Spot(QRectF(day - 0.5, start, 1, size), part.words, part.figure))
         _add_bars(self, areas, inks)
         self.rule([(share, f"{top * share:,.0f}") for share in (0, 0.5, 1)])
-        last = len(spots) - 0.5
-        across = min(last - _LEAST_DAYS, -0.5), last
+        across = -0.5, len(spots) - 0.5
         self.plot_item.setRange(xRange=across, yRange=(-0.02, 1.08), padding=0)
         return spots
 
     def label_axes(self) -> None:
-        self.date_axis(list(self.days), least=_LEAST_DAYS)
+        self.date_axis(list(self.days))
 
 
 def round_up(value: float) -> int:

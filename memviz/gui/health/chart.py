@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from math import ceil
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -90,14 +91,14 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         axis.setTicks([ticks])
         axis.setWidth(max(self.fontMetrics().horizontalAdvance(text) for _, text in ticks) + 10)
 
-    def date_axis(self, days: Sequence[date], least: int = 1) -> None:
-        """For one day at each whole number from zero, on an axis with room for `least`."""
-        room = max(self.width() // (_TICK_ROOM * self.fontMetrics().averageCharWidth()) - 1, 1)
-        step = -(-max(len(days), least) // room)
+    def date_axis(self, days: Sequence[date]) -> None:
+        """For one day at each whole number from zero. No date hangs over an end of the axis."""
+        axis = self.plot_item.getAxis("left")
+        width = max(self.width() - (axis.width() if axis.isVisible() else 0), 1)
+        room = _TICK_ROOM * self.fontMetrics().averageCharWidth() * len(days) / width
         year = " %y" if days and days[0].year != days[-1].year else ""
-        # Half a step in from each end, a date has room on both sides.
-        inset = step // 2 if len(days) >= least else 0
-        places = range(len(days) - 1 - inset, inset - 1, -step)
+        inset = max(ceil(0.4 * room - 0.5), 0)
+        places = range(len(days) - 1 - inset, inset - 1, -max(ceil(room), 1))
         ticks = [(n, f"{days[n].day} {days[n].strftime('%b' + year)}") for n in places]
         self.plot_item.getAxis("bottom").setTicks([ticks])
 

@@ -27,6 +27,7 @@ class Listing(QWidget):
         super().__init__()
         self.figure: Figure | None = None
         self._then: Mapping[EntryId, Served] = {}
+        self._ids: list[EntryId] = []
         self._session = session
         self._commands = commands
         self._name, self._count = Elided(), label(tone="dim")
@@ -62,16 +63,16 @@ class Listing(QWidget):
     def begin(self) -> None:
         self.list.scrollToTop()
         if not self._session.selection:
-            self._session.select(row.key for row in self.list.rows[:1])
+            self._session.select(self._ids[:1])
         self._follow_selection()
         self.setFocus()
 
     def clear(self) -> None:
-        self.figure, self._then = None, {}
+        self.figure, self._then, self._ids = None, {}, []
         self.list.fill([])
 
     def successor(self, leaving: Set[EntryId]) -> EntryId | None:
-        ids = [EntryId(row.key) for row in self.list.rows if row.key in self._session.entries]
+        ids = list(filter(self._session.entries.__contains__, self._ids))
         selection = set(self._session.selection)
         first = next((number for number, entry in enumerate(ids) if entry in selection), 0)
         return next((e for e in ids[first:] + ids[:first][::-1] if e not in leaving), None)
@@ -85,14 +86,16 @@ class Listing(QWidget):
     def _fill(self) -> None:
         if self.figure is None:
             return
-        found = filter(None, map(self._session.find, self.figure.entries))
-        rows = [self._row(served) for served in found]
+        entries, trash = self._session.entries, self._session.trash
+        self._ids = ids = [e for e in self.figure.entries if e in entries or e in trash]
         focused = self.hasFocus()
-        self.list.fill(rows)
-        self.list.setVisible(bool(rows))
-        self._empty.setVisible(not rows)
-        self._count.setText(count_entries(len(rows)))
-        self.setFocusProxy(self.list if rows else self._write)
+        self.list.fill_lazily(
+            ids, lambda e: self._row(entries.get(EntryId(e)) or trash[EntryId(e)])
+        )
+        self.list.setVisible(bool(ids))
+        self._empty.setVisible(not ids)
+        self._count.setText(count_entries(len(ids)))
+        self.setFocusProxy(self.list if ids else self._write)
         if focused:
             self.setFocus()
 

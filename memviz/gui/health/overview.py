@@ -54,7 +54,11 @@ class Overview(QScrollArea):
             Tile("In doubt", "stale", "Stale, broken or expired"),
             Tile("Disputed", "conflict", "Another entry or version says otherwise"),
             Tile("Unchecked", "text", "They cite no source, and no person has confirmed them"),
-            Tile("Served in doubt", "stale", "Entries told to an agent while they were in doubt"),
+            Tile(
+                "Served while in doubt",
+                "stale",
+                "Entries told to an agent while they were in doubt",
+            ),
         )
         self._build_cards(replay, retry)
         self._grid = QGridLayout()
@@ -145,7 +149,9 @@ class Overview(QScrollArea):
         self._groups = Card("Orphans and components", self.groups)
         self._spots = Card("Much churn, no memory", self.spots)
         self.sizes, self.runs = Bars("Size by topic"), Bars("Sync runs")
-        self._sizes, self._runs = Card("Budget", self.sizes), Card("Sync runs", self.runs)
+        self._runs_key = legend([(f.capitalize(), ink) for f, ink in plots.FATE_COLOURS.items()])
+        self._sizes = Card("Budget", self.sizes)
+        self._runs = Card("Sync runs", self.runs, self._runs_key)
         self._cards = (
             *(self._trend, self._served, self._freshness, self._trust),
             *(self._used, self._spots, self._groups, self._sizes, self._runs),
@@ -237,6 +243,7 @@ class Overview(QScrollArea):
         else:
             self._sizes.say(f"{size}. No budget is set.")
         self.runs.show_bars(plots.sync_runs(health.syncs))
+        self._runs_key.setVisible(bool(health.syncs.runs))
         self._runs.say(*_sync_words(health.syncs))
 
 

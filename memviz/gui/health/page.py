@@ -5,11 +5,12 @@ from datetime import date
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from memviz.actions.health.figure import Figure
 from memviz.actions.health.past import replay
 from memviz.actions.health.present import assess
+from memviz.actions.memory import View
 from memviz.freshness.past import day_of
 from memviz.gui.commands import Commands
 from memviz.gui.graph.places import Place
@@ -19,6 +20,7 @@ from memviz.gui.health.overview import QUESTION, Overview
 from memviz.gui.health.replay import Replay
 from memviz.gui.parts import box, button, column, label, row, title
 from memviz.gui.session import Page, Session
+from memviz.gui.widgets import Stack
 from memviz.model.entry import EntryId
 from memviz.recall.served import Served
 
@@ -51,7 +53,7 @@ class Waiting(QFrame):
         self._bar.setValue(done)
 
 
-class HealthPage(QStackedWidget):
+class HealthPage(Stack):
     menu_requested = Signal(QPoint)
     turned = Signal()
     """`inspected` may have changed."""
@@ -69,8 +71,8 @@ class HealthPage(QStackedWidget):
         )
         self._replaying = False
         self._narrowing = session.narrowing
-        self._readable: Set[EntryId] = frozenset()
-        self._standing: object = None
+        self._view: View | None = None
+        self._today = date.min
         self._opener: QWidget | None = None
         self._waiting = Waiting(self._retry)
         self.overview = Overview(self.show_replay, self._past.forget)
@@ -148,19 +150,17 @@ class HealthPage(QStackedWidget):
         session = self._session
         if not session.ready:
             return
-        known = {**session.trash, **session.entries}
-        readable = {entry for entry, served in known.items() if not served.record.locked}
+        before, view, today = self._view, session.view, day_of(session.now)
+        changes = _changes(before, view) if before else []
         # The words of what was purged, made private or locked go now, not with the next reading.
-        if not readable.issuperset(self._readable):
+        if any(_readable(old) and not _readable(new) for old, new in changes):
             self._forget()
-        self._readable = readable
         self._present.refresh()
         # An agent's read changes the view, but not the past.
-        states = {entry: (s.record.heads, s.freshness, s.confirmed) for entry, s in known.items()}
-        standing = day_of(session.now), session.view.config, states
-        if standing != self._standing:
-            self._standing = standing
+        same = before and (before.config, self._today) == (view.config, today)
+        if not same or any(_standing(old) != _standing(new) for old, new in changes):
             self._past.refresh()
+        self._view, self._today = view, today
 
     def _follow_filter(self) -> None:
         """The figures are about the whole memory, so a search shows its results in the list."""
@@ -170,7 +170,7 @@ class HealthPage(QStackedWidget):
 
     def _forget(self) -> None:
         self._leave_listing()
-        self._readable = frozenset()
+        self._view = None
         self._past.forget()
         self._present.forget()
 
@@ -229,8 +229,24 @@ class HealthPage(QStackedWidget):
             part = self.replay if past.value else part
         focused = self.isAncestorOf(self.window().focusWidget()) or self.hasFocus()
         changed = part is not self.currentWidget()
-        self.setCurrentWidget(part)
+        self.turn_to(part)
         self.setFocusProxy(part)
         if focused and changed:
             part.setFocus()
         self.turned.emit()
+
+
+def _changes(before: View, after: View) -> list[tuple[Served | None, Served | None]]:
+    ids = after.entries.differing(before.entries) | after.trash.differing(before.trash)
+    return [
+        (before.entries.get(e) or before.trash.get(e), after.entries.get(e) or after.trash.get(e))
+        for e in ids
+    ]
+
+
+def _readable(served: Served | None) -> bool:
+    return bool(served and not served.record.locked)
+
+
+def _standing(served: Served | None) -> object:
+    return served and (served.record.heads, served.freshness, served.confirmed, _readable(served))

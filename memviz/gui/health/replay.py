@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtGui import QAction, QFocusEvent, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
+from memviz.actions.health.changes import DayChange, day_changes
 from memviz.actions.health.past import Past
 from memviz.actions.health.use import spoken
 from memviz.gui.commands import Commands
@@ -18,11 +19,14 @@ from memviz.gui.health.cards import back_button
 from memviz.gui.health.then import Then
 from memviz.gui.health.trend import Trend, describe_day
 from memviz.gui.jobs import Job, JobQueue
-from memviz.gui.parts import box, button, column, font, label, row
+from memviz.gui.marks import served_icon
+from memviz.gui.parts import box, button, column, font, heading, label, row
+from memviz.gui.row_list import Row, RowList
 from memviz.gui.session import Page, Session
 from memviz.gui.widgets import Caution
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
+from memviz.model.text import count
 from memviz.recall.edges import Edge
 from memviz.recall.served import Served
 
@@ -40,6 +44,19 @@ class Frame:
     edges: Sequence[Edge]
     places: Mapping[EntryId, Place]
     """For the entries of every day."""
+    changes: Mapping[str, DayChange]
+
+
+class Changes(RowList):
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """A row is all that can show where the keyboard is."""
+        super().focusInEvent(event)
+        tabbed = event.reason() in (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+        )
+        if tabbed and not self.selection:
+            self.setCurrentIndex(self.model().index(0, 0))
 
 
 class Replay(QWidget):
@@ -74,6 +91,7 @@ class Replay(QWidget):
         self._play = button("Play", self._toggle)
         self._play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 34)
         self._failure = Caution()
+        self._happened, self.changes = heading(""), Changes("What changed on this day")
         self.trend = Trend("Share of entries in doubt, by day", lines=4, ground="canvas")
         self.trend.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -86,6 +104,7 @@ class Replay(QWidget):
         self.slider.sliderPressed.connect(self._pause)
         self.trend.chosen.connect(self.go_to)
         self.graph.selected.connect(self._choose)
+        self.changes.chosen.connect(self._choose)
         self.graph.activated.connect(self._show_today)
         self._player.timeout.connect(self._advance)
         self._jobs.changed.connect(self._continue)
@@ -109,6 +128,7 @@ class Replay(QWidget):
             self._jobs.cancel()
             self.frame = self._asked = None
             self.graph.set_places({})
+            self.changes.fill([])
             self._choose([])
             return
         self.trend.show_days(past.days)
@@ -140,7 +160,11 @@ class Replay(QWidget):
     def _arrange(self, back: Callable[[], None]) -> None:
         words = column(self._day, self._tally, spacing=4)
         top = row(back_button(back), None, self._list)
-        layout = column(top, words, self._failure, self._then, spacing=14, margins=(12, 8))
+        # The entry that is being read gets its room first.
+        self.changes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.changes.setMinimumHeight(8 * self.fontMetrics().height())
+        changes = column(self._happened, self.changes, spacing=4)
+        layout = column(top, words, self._failure, changes, self._then, spacing=14, margins=(12, 8))
         panel = box(layout, "queue")
         panel.setFixedWidth(46 * self.fontMetrics().averageCharWidth())
         clock = row(self._play, column(self.trend, self.slider, spacing=0), margins=(12, 6))
@@ -182,10 +206,19 @@ class Replay(QWidget):
         self.frame = frame
         self._failure.say("")
         self.graph.set_entries(frame.drawn, frame.edges)
+        changes = frame.changes
+        self._happened.setText(
+            f"{count(len(changes), 'change') if changes else 'No change'} this day"
+        )
+        self.changes.setFocusPolicy(
+            Qt.FocusPolicy.StrongFocus if changes else Qt.FocusPolicy.NoFocus
+        )
+        self.changes.fill_lazily(list(changes), lambda entry: _row(changes[entry]))
         self._choose([self._chosen] if self._chosen else [])
 
     def _choose(self, entries: list[EntryId]) -> None:
         self._chosen = entries[-1] if entries else None
+        self.changes.select(entries[-1:])
         if self.frame and self._chosen:
             self.graph.set_selection([self._chosen])
             self._then.show_entry(self._chosen, self.frame.entries)
@@ -230,7 +263,15 @@ def _frame(
         places = {**places, **lay_out(topics, edges, places, progress)}
     entries = past.on(day)
     drawn = {entry: _under(topics[entry], served) for entry, served in entries.items()}
-    return Frame(past, day, entries, drawn, past.edges_among(entries, todays), places)
+    changes = day_changes(past.on(day - timedelta(days=1)), entries)
+    edges = past.edges_among(entries, todays)
+    return Frame(past, day, entries, drawn, edges, places, {c.served.id: c for c in changes})
+
+
+def _row(change: DayChange) -> Row:
+    served = change.served
+    middle = bool(served.entry.imported)
+    return Row(served.id, served.entry.title, change.what, served_icon(served), middle=middle)
 
 
 def _under(topic: str, served: Served) -> Served:

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from memviz.gui.badges import private_badge
 from memviz.gui.facets import trust_of
-from memviz.gui.parts import Part, box, button, column, label, row, scrolling, title
+from memviz.gui.parts import Part, box, button, column, label, row, title
 from memviz.gui.session import Session
 from memviz.gui.text_views import MarkdownView
-from memviz.gui.widgets import Badge, Elided, Slot
+from memviz.gui.widgets import Badge, Elided, Slot, Snug
 from memviz.model.entry import EntryId
 from memviz.recall.served import Served
 
@@ -21,8 +21,12 @@ class Then(QFrame):
         self._session = session
         self._show_today = show_today
         self._slot = Slot()
-        self._hint = label("Select an entry to read what it said on this day.", wrap=True)
-        area = scrolling(self._hint, self._slot)
+        self._hint = label(
+            "Select an entry to read what it said on this day.", tone="dim", wrap=True
+        )
+        area = Snug(column(self._hint, self._slot))
+        self.addActions(area.keys)
+        self.setSizePolicy(area.sizePolicy())
         area.setAccessibleName("The entry on that day")
         self.setLayout(column(area))
 
