@@ -24,7 +24,7 @@ def pair(hub):
 
 def choose(user, name):
     rows = user.front.members.list
-    index = rows.model().index([row.title for row in rows.rows].index(name))
+    index = rows.model().index([row.title for row in rows.rows].index(name), 0)
     QTest.mouseClick(rows.viewport(), LEFT, PLAIN, rows.visualRect(index).center())
 
 
