@@ -10,9 +10,9 @@ import sys
 import time
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from memviz.model.errors import Refusal
 from memviz.model.limits import MAX_FILE_BYTES
@@ -210,17 +210,25 @@ def legible(text: str) -> str:
 
 
 def read_plain(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
-    """The bytes of an ordinary file. Anything else, or one past the limit, is refused."""
+    with open_plain(path, limit) as file:
+        return file.read()
+
+
+@contextmanager
+def open_plain(path: Path, limit: int) -> Iterator[BinaryIO]:
+    """An ordinary file, for reading. Anything else, or one past the limit, is refused."""
     try:
         if path.is_symlink():
             raise Refusal(
                 "It is a symbolic link, which memviz does not follow. Copy the file here."
             )
         if (size := path.stat().st_size) > limit:
-            raise Refusal(f"It is {size:,} bytes, over the limit of {limit // 2**20} MB a file.")
+            most = f"{limit // 2**20} MB" if limit >= 2**20 else f"{limit // 2**10} KB"
+            raise Refusal(f"It is {size:,} bytes, over the limit of {most} a file.")
         if not path.is_file():
             raise Refusal("It is not an ordinary file.")
-        return _patiently(path.read_bytes)
+        with _patiently(lambda: path.open("rb")) as file:
+            yield file
     except OSError as error:
         raise Refusal(f"It cannot be read: {error.strerror}.") from error
 

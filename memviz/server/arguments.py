@@ -1,26 +1,33 @@
 """Checking an agent's arguments, and saying what is wrong without repeating them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ValidationError
 
 from memviz.model.errors import Refusal
+from memviz.model.limits import check_count
 from memviz.model.secrets import redact
 from memviz.model.text import shorten
-from memviz.store.secrets import find_secret
+from memviz.store.secrets import find_secret, strings_in
 
 _NEVER_KEPT = ("context", "filter")
 """A task may well quote a secret. These are searched for, and neither stored nor echoed."""
 _MOST_FAULTS = 5
+_LONGEST_FILTER = 10_000
 
 
 def screen(arguments: Mapping[str, Any], known: Collection[str]) -> None:
     """Some clients add arguments of their own, so only a near miss is taken for a mistake."""
+    check_count("arguments", len(arguments))
+    if isinstance(words := arguments.get("filter"), str) and len(words) > _LONGEST_FILTER:
+        raise Refusal(
+            f"The filter has {len(words):,} characters; the limit is {_LONGEST_FILTER:,}. "
+            "Give a long text to memory_context."
+        )
     for name in known:
-        texts = () if name in _NEVER_KEPT else _texts(arguments.get(name))
-        if kind := next(filter(None, map(find_secret, texts)), None):
+        if name not in _NEVER_KEPT and (kind := find_secret(strings_in(arguments.get(name)))):
             raise Refusal(
                 f"The argument {name} holds {kind}, so nothing was done. Leave the value out, and "
                 "say where it is kept instead."
@@ -67,9 +74,3 @@ def compact(schema: Mapping[str, Any]) -> dict[str, Any]:
 
 def _plain(name: str) -> str:
     return name.replace("_", "").lower()
-
-
-def _texts(value: object) -> Iterator[str]:
-    for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, str):
-            yield item

@@ -2,14 +2,17 @@
 
 import codecs
 import hashlib
+import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
-from memviz.disk import files_in, path_signature, read_plain, signature
+from memviz.disk import files_in, open_plain, path_signature, signature
 from memviz.model.errors import Refusal
+from memviz.model.limits import MAX_FILE_BYTES
 from memviz.model.revision import Revision, RevisionId
 from memviz.model.signing import canonical, verify
 from memviz.store.layout import HISTORY
@@ -17,6 +20,8 @@ from memviz.store.layout import HISTORY
 _NAME = re.compile("[0-9a-f]{32}")
 _CLAIMED_ID = re.compile(rb'"id": *"([0-9a-f]{96})"')
 _MAX_PACK_BYTES = 2**31
+_MOST_FAULTS = 50_000
+"""Past this many bad lines, a file is no pack with some damage, and the rest is not read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,15 +63,25 @@ def history_signature(root: Path) -> list[str | None]:
 
 def read_pack(path: Path) -> Pack:
     try:
-        return parse_pack(read_plain(path, _MAX_PACK_BYTES), path.stem)
+        with open_plain(path, _MAX_PACK_BYTES) as file:
+            return _parse(file, path.stem)
     except Refusal as refusal:
         return Pack((), (str(refusal),))
 
 
 def parse_pack(data: bytes, name: str = "") -> Pack:
     """With the file's `name`, lines that were removed or added are noticed too."""
-    revisions, faults, claimed = [], [], []
-    for number, line in enumerate(data.removeprefix(codecs.BOM_UTF8).splitlines(), 1):
+    return _parse(io.BytesIO(data), name)
+
+
+def _parse(file: BinaryIO, name: str) -> Pack:
+    revisions, faults, claimed = [], list[str](), []
+    for number, line in enumerate(_lines(file), 1):
+        if len(line) > MAX_FILE_BYTES:
+            faults.append(f"Line {number} is too long to be a revision.")
+            break
+        if len(faults) == _MOST_FAULTS:
+            break
         if not line.strip():
             continue
         try:
@@ -80,6 +95,11 @@ def parse_pack(data: bytes, name: str = "") -> Pack:
     if not faults and _NAME.fullmatch(name) and name != pack_name(r.id for r in revisions):
         faults.append("Lines were removed from it or added to it.")
     return Pack(tuple(revisions), tuple(faults), tuple(claimed))
+
+
+def _lines(file: BinaryIO) -> Iterator[bytes]:
+    while line := file.readline(MAX_FILE_BYTES + 1):
+        yield from line.removeprefix(codecs.BOM_UTF8).splitlines()
 
 
 def pack_name(ids: Iterable[str]) -> str:

@@ -16,6 +16,7 @@ __all__ = [
     "screen_entry",
     "screen_file",
     "secret_in_revision",
+    "strings_in",
 ]
 
 
@@ -59,7 +60,7 @@ def secret_in_revision(revision: Revision) -> str | None:
     """The kind of a secret that was stored unscreened, or before its format was known."""
     if revision.kind == Kind.ATTACHMENT:
         return find_secret(text_in(attached_bytes(revision)) or "")
-    return find_secret(_joined(revision.fields.get("data")))
+    return find_secret(strings_in(revision.fields.get("data")))
 
 
 def _fields(entry: Entry) -> Iterator[tuple[str, str]]:
@@ -68,15 +69,15 @@ def _fields(entry: Entry) -> Iterator[tuple[str, str]]:
     yield "topic", entry.topic
     yield "id", entry.id
     yield "kind", entry.kind
-    yield "list of tags", _joined(entry.tags)
-    yield "list of sources", _joined(entry.paths)
-    yield "list of links", _joined([(ln.target, ln.type, ln.unknown) for ln in entry.links])
-    yield "frontmatter", _joined([entry.frontmatter, entry.unknown])
-    yield "wording of a merged duplicate", _joined(entry.phrasings)
-    yield "list of attachments", _joined([(one.name, one.text) for one in entry.attachments])
+    yield "list of tags", strings_in(entry.tags)
+    yield "list of sources", strings_in(entry.paths)
+    yield "list of links", strings_in([(ln.target, ln.type, ln.unknown) for ln in entry.links])
+    yield "frontmatter", strings_in([entry.frontmatter, entry.unknown])
+    yield "wording of a merged duplicate", strings_in(entry.phrasings)
+    yield "list of attachments", strings_in([(one.name, one.text) for one in entry.attachments])
 
 
-def _joined(value: object) -> str:
+def strings_in(value: object) -> str:
     """All the strings in some JSON, parted so that no match runs from one into the next."""
     texts, waiting = [], [value]
     while waiting:

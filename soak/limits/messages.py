@@ -41,11 +41,11 @@ def cases() -> Iterator[Case]:
         ("id", "no entry", "correct", {"id": "i" * 3 * MB, "correction": "Text."}),
         ("checkpoint", "limit", "checkpoint", {"summary": "word " * 600_000}),
         ("note", "limit", "session", {"action": "record", "content": "word " * 600_000}),
-        # A question is answered as far as it is read.
+        ("filter", "limit is 10,000", "query", {"filter": " ".join(many)}),
+        ("unknown ones", "limit is 1,000", "query", dict.fromkeys(many, 1)),
+        # A task is answered as far as it is read.
         ("task", '"entries"', "context", {"context": " ".join(many)}),
         ("files", '"entries"', "context", {"files": many}),
-        ("filter", '"entries"|limit', "query", {"filter": " ".join(many)}),
-        ("unknown ones", "Ignored", "query", dict.fromkeys(many, 1)),
     ):
         line = _call(tool, _STORE | arguments if tool == "store" else arguments)
         yield Case(f"argument: {name}", cause, ["mcp"], talk=partial(_stdio, partial(list, [line])))

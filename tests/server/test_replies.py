@@ -200,6 +200,12 @@ async def test_a_misspelt_argument_is_refused_and_a_clients_own_is_not(repo, age
     assert (await agent.call("stats", random_string="x"))["totalEntries"] == 0
 
 
+async def test_an_endless_filter_or_list_of_arguments_is_refused(agent):
+    assert (await agent.call("query", filter="x" * 10_000))["entries"] == []
+    assert "the limit is 10,000" in await agent.refusal("query", filter="x" * 10_001)
+    assert "1,001 arguments" in await agent.refusal("stats", **{f"a{n}": 1 for n in range(1001)})
+
+
 async def test_pages_stay_within_the_limit_and_miss_nothing(repo, agent):
     ids = {repo.store(f"n{at}", f"word{at} " * 700) for at in range(12)}
     seen, reply = [], {"nextOffset": 0}

@@ -1,7 +1,8 @@
 import pytest
 
+from memviz.disk import read_plain
 from memviz.model.errors import Refusal
-from memviz.store import batch
+from memviz.store import batch, packs
 from memviz.store.config import AgentMode, read_config
 from memviz.store.markdown import first_heading, parse_document, parse_leniently
 
@@ -33,6 +34,24 @@ def test_an_entry_at_the_limits_is_kept(repo):
     assert (len(repo.content(entry)), repo.view().problems) == (65_536, ())
     with pytest.raises(Refusal, match="64 KB"):
         repo.correct(entry, "More.", append=True)
+
+
+def test_a_pack_is_read_as_far_as_an_endless_line_or_a_flood_of_bad_ones(repo, monkeypatch):
+    repo.store("First", "Text.")
+    good = repo.packs()[0].read_bytes()
+    flooded = packs.parse_pack(b"x\n" + good + b"x\n" * 60_000)
+    assert (len(flooded.revisions), len(flooded.faults)) == (1, 50_000)
+
+    monkeypatch.setattr(packs, "MAX_FILE_BYTES", len(good))
+    endless = packs.parse_pack(good + bytes(10 * len(good)))
+    assert len(endless.revisions) == 1
+    assert endless.faults == ("Line 2 is too long to be a revision.",)
+
+
+def test_a_limit_under_a_megabyte_is_named_in_kilobytes(tmp_path):
+    (tmp_path / "key").write_bytes(bytes(2**16 + 1))
+    with pytest.raises(Refusal, match="65,537 bytes, over the limit of 64 KB"):
+        read_plain(tmp_path / "key", 2**16)
 
 
 def test_a_full_memory_refuses_new_entries_and_stays_usable(repo, monkeypatch):
