@@ -65,6 +65,7 @@ class Server(MCPServer[Any]):
         )
         self._memory = memory
         self._tools = tools = Tools(memory)
+        self._listed: list[Tool] = []
         for tool in (*tools.reading, *tools.writing):
             self.add_tool(
                 _replying(tool, tools),
@@ -80,10 +81,11 @@ class Server(MCPServer[Any]):
             )
 
     async def list_tools(self) -> list[Tool]:
-        return [
+        self._listed = self._listed or [
             tool.model_copy(update={"input_schema": checks.compact(tool.input_schema)})
             for tool in await super().list_tools()
         ]
+        return list(self._listed)
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
@@ -91,9 +93,13 @@ class Server(MCPServer[Any]):
         known = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
         if name not in known:
             raise ToolError(f"There is no such tool. Use one of: {', '.join(known)}.")
+
+        def check() -> None:
+            admit(self._memory, context)
+            checks.screen(arguments, known[name])
+
         try:
-            await run_sync(admit, self._memory, context)
-            await run_sync(checks.screen, arguments, known[name])
+            await run_sync(check)
             result = await super().call_tool(name, arguments, context)
             return _warned(result, checks.ignored(arguments, known[name]))
         except Refusal as refusal:

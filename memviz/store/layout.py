@@ -3,7 +3,9 @@
 import hashlib
 import os
 import re
+import stat
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memviz.disk import write_atomically
@@ -29,33 +31,33 @@ _NEVER_SHARED = ("/personal/", "/local/", ".*.tmp", "*.damaged")
 _SHARED = ("/.gitignore", "/.gitattributes", "/config.toml", "/nodes/", "/history/")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Layout:
     owner: Checkout
     """The work tree that holds the store, which a linked one may share."""
     root: Path
 
-    @property
+    @cached_property
     def memory(self) -> Path:
         return self.owner.root / MEMORY
 
-    @property
+    @cached_property
     def config(self) -> Path:
         return self.root / "config.toml"
 
-    @property
+    @cached_property
     def local(self) -> Path:
         return self.root / "local"
 
-    @property
+    @cached_property
     def index(self) -> Path:
         return self.local / "index.sqlite"
 
-    @property
+    @cached_property
     def lock(self) -> Path:
         return self.local / "lock"
 
-    @property
+    @cached_property
     def copies(self) -> Path:
         return self.local / "sources"
 
@@ -72,6 +74,14 @@ class Layout:
     def backups(self) -> Path:
         """In the per-user folder, so that they outlive the clone."""
         return home() / "backups" / hashlib.sha256(os.fsencode(self.owner.root)).hexdigest()[:16]
+
+    @cached_property
+    def waypoints(self) -> list[Path]:
+        """Its own files and folders, and each folder on the way to them from the work tree."""
+        folders = (self.root / folder for folder in (*NODES.values(), *HISTORY.values()))
+        ends = self.config, self.index, self.lock, self.copies, *folders
+        paths = {path for end in ends for path in (end, *end.parents)}
+        return sorted(path for path in paths if path.is_relative_to(self.memory))
 
     def exists(self) -> bool:
         return any((self.root / name).exists() for name in OWN_NAMES if name != "local")
@@ -107,29 +117,45 @@ def find_layout(checkout: Checkout) -> Layout:
     memory = owner.root / MEMORY
     if memory.exists() and not memory.is_dir():
         raise Refusal(f"{memory} is a file, where memviz keeps a folder. Rename it.")
-    layout = Layout(owner, memory if _is_ours(memory) else memory / GUEST)
-    for path in (memory, layout.config, layout.index, layout.lock, layout.copies):
+    layout = _layout(owner, memory if _is_ours(memory) else memory / GUEST)
+    for path in filter(_is_link, layout.waypoints):
         layout.inside(path)
-    for folder in (*NODES.values(), *HISTORY.values()):
-        layout.inside(layout.root / folder)
     return layout
+
+
+_layout = lru_cache(maxsize=8)(Layout)
+"""Each call looks for the layout, and working out its paths takes longer than finding it."""
+
+
+def _is_link(path: Path) -> bool:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    # A junction is no symlink to Python, but leads elsewhere all the same.
+    return stat.S_ISLNK(status.st_mode) or bool(getattr(status, "st_reparse_tag", 0))
 
 
 def _is_ours(memory: Path) -> bool:
     if not memory.is_dir():
         return True
-    if (memory / GUEST / "local").is_dir() or (memory / GUEST / "history").is_dir():
+    if any(os.path.isdir(os.path.join(memory, GUEST, name)) for name in ("local", "history")):
         return False
-    # Listed before the marks are looked for, since another process may be creating the store.
+    if _is_marked(memory):
+        return True
+    # Looked for again after the listing, since another process may be creating the store.
     others = [
         path
         for path in memory.iterdir()
         if not path.name.endswith(".tmp")
         and (path.name not in ("local", "personal") or any(path.glob("*.md")))
     ]
+    return not others or _is_marked(memory)
+
+
+def _is_marked(memory: Path) -> bool:
     return (
-        not others
-        or _starts_with(memory / ".gitignore", re.escape(_MARK).encode())
+        _starts_with(memory / ".gitignore", re.escape(_MARK).encode())
         or _starts_with(memory / "config.toml", _STATES_FORMAT)
         or any(memory.glob(f"history/[0-9a-f][0-9a-f]/{'[0-9a-f]' * 32}.jsonl"))
     )

@@ -11,6 +11,7 @@ BARE = "number"
 _NUMBER = re.compile(r"(\$?)(-?\d[\d,_]{0,20}(?:\.\d{1,9})?)([a-z]*)")
 _VERSION = re.compile(r"v?(\d{1,9}(?:\.\d{1,9})*)(?:\.x)?")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?([ap]m)?")
+_FIRST_OF_A_NUMBER = "0123456789$-v"
 _ONE = ("a", "an")
 _LEADS_TO_A_SPAN = ("after", "for", "within", "of", "is", "to", "than", "last", "lasts")
 
@@ -38,7 +39,10 @@ def read_amount(words: Sequence[str], at: int) -> tuple[int, Amount] | None:
     if phrase := known.amounts.match(words, at):
         length, (dimension, size) = phrase
         return length, Amount(dimension, (size,))
-    word, following = words[at], [*words[at + 1 : at + 4], "", "", ""]
+    word = words[at]
+    if not (word[0] in _FIRST_OF_A_NUMBER or word in known.numbers or word in _ONE):
+        return None
+    following = [*words[at + 1 : at + 4], "", "", ""]
     if word in _ONE and at and words[at - 1] in _LEADS_TO_A_SPAN:
         dimension, size = known.units.get(following[0], ("", 0))
         return (2, Amount(dimension, (size,))) if dimension == "time" else None
@@ -47,7 +51,7 @@ def read_amount(words: Sequence[str], at: int) -> tuple[int, Amount] | None:
         if value >= 20 and 0 < (ones := known.numbers.get(following[0], 0)) < 10:
             return _measured(value + ones, following[1:], 2)
         return _measured(value, following, 1)
-    if word[0] in "0123456789$-v":
+    if word[0] in _FIRST_OF_A_NUMBER:
         return _clock(word, following[0]) or _digits(word, following)
     return None
 

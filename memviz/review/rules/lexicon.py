@@ -40,7 +40,9 @@ class Phrases(Generic[T]):
 
     def match(self, words: Sequence[str], at: int) -> tuple[int, T] | None:
         """The length and the meaning of the longest phrase that begins at `at`."""
-        for length in range(min(self._longest.get(words[at], 0), len(words) - at), 0, -1):
+        if not (longest := self._longest.get(words[at])):
+            return None
+        for length in range(min(longest, len(words) - at), 0, -1):
             if (phrase := tuple(words[at : at + length])) in self._meanings:
                 return length, self._meanings[phrase]
         return None
@@ -52,6 +54,7 @@ class Lexicon:
     def __init__(self) -> None:
         grammar, synonyms, units = _load("grammar"), _load("synonyms"), _load("units")
         self._unstemmed = frozenset(_items(synonyms["unstemmed"]))
+        self.stem = lru_cache(_KEYS_KEPT)(self._stem)
         self.concepts: Phrases[str] = Phrases()
         """By stems: the key."""
         for group in synonyms["groups"].splitlines():
@@ -93,7 +96,7 @@ class Lexicon:
         self._learn_rivals(_load("rivals"))
         self.key = lru_cache(_KEYS_KEPT)(self._key)
 
-    def stem(self, word: str) -> str:
+    def _stem(self, word: str) -> str:
         for form in (word, word.removesuffix("s")):
             if form in self._unstemmed:
                 return form

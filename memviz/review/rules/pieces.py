@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memviz.model.text import fold
 from memviz.recall.words import IDEOGRAPHS
@@ -24,8 +24,7 @@ _CONTRACTION = re.compile(r"['’](\w+)$")
 _COMPOUND = re.compile(r"(?:\d+|[^\W\d_]+)(?:-[^\W\d_]+)+")
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     text: str
     word: str
     """The text without case or accents."""
@@ -48,7 +47,9 @@ def pieces(text: str, start: int, end: int) -> Iterator[Piece]:
 def _prose(text: str, start: int, end: int) -> Iterator[Piece]:
     for found in _PIECE.finditer(text, start, end):
         written, at = found[0], found.start()
-        if contraction := _CONTRACTION.search(written):
+        if written.isalnum():
+            yield Piece(written, fold(written), at, found.end())
+        elif contraction := _CONTRACTION.search(written):
             written = (
                 "not" if contraction[1].lower() in ("t", "ts") else written[: contraction.start()]
             )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from memviz.recall.words import STOP_WORDS, words
 from memviz.review.rules.amounts import BARE, Amount, read_amount
@@ -12,6 +13,7 @@ from memviz.review.rules.pieces import Piece, pieces
 
 _LIGHT = 0.25
 _NAME = 1.5
+_WORDS_KEPT = 10_000
 _PUNCTUATION = {",": "comma", "(": "open", ")": "close", ";": "joint", ":": "colon"}
 _PUNCTUATION |= dict.fromkeys("—–-", "colon") | {"and": "and", "or": "or"}
 _ARTICLES = ("a", "an", "the", "always", "never", "not", "now", "only")
@@ -64,12 +66,17 @@ def tokens(text: str, start: int, end: int, *, heading: bool = False) -> list[To
     return _Tokeniser(list(pieces(text, start, end)), heading).tokens()
 
 
+@lru_cache(_WORDS_KEPT)
+def _parts(text: str) -> tuple[str, ...]:
+    return tuple(words(text))
+
+
 class _Tokeniser:
     def __init__(self, cut: list[Piece], heading: bool) -> None:
         self._known = lexicon()
         self._pieces = cut
         self._words = [piece.word for piece in cut]
-        self._stems = [self._known.stem(word) for word in self._words]
+        self._stems = list(map(self._known.stem, self._words))
         self._heading = heading
 
     def tokens(self) -> list[Token]:
@@ -165,7 +172,7 @@ class _Tokeniser:
 
     def _plain(self, at: int) -> list[Token]:
         piece, span = self._pieces[at], self._span(at)
-        parts = list(words(piece.text))
+        parts = _parts(piece.text)
         if not piece.quoted and (piece.word in STOP_WORDS or not parts):
             # A lone capital is a name, as in plan A, unless it opens the sentence.
             lone = at and len(piece.text) == 1 and piece.text.isupper() and piece.text != "I"
@@ -185,8 +192,10 @@ class _Tokeniser:
     def _question(self, at: int) -> str:
         while at and self._words[at - 1] in _ARTICLES:
             at -= 1
-        leads = (" ".join(self._stems[at - length : at]) for length in (2, 1) if length <= at)
-        return next((lead for lead in leads if lead in self._known.settles), "")
+        for start in at - 2, at - 1:
+            if start >= 0 and (lead := " ".join(self._stems[start:at])) in self._known.settles:
+                return lead
+        return ""
 
     def _weight(self, key: str) -> float:
         return _LIGHT if key in self._known.light else 1
