@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 
 import pytest
 from PySide6.QtCore import QPoint, QRectF
@@ -41,14 +41,15 @@ def test_no_label_covers_anything_or_leaves_the_view(empty, size, topics, titles
         frame, boxes = empty.item.frame, [label.box for label in empty.item.labels]
         marks = [
             QRectF(point.real - radius, point.imag - radius, 2 * radius, 2 * radius)
-            for point, radius, chosen in zip(frame.points, frame.radii, frame.selected, strict=True)
-            if chosen or not frame.far
+            for point, radius in zip(frame.points, frame.radii, strict=True)
         ]
         assert boxes
         assert all(QRectF(empty.viewport.rect()).contains(box) for box in boxes)
         assert all(label.block.width <= label.box.width() for label in empty.item.labels)
         assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
-        assert not any(box.intersects(mark) for box in boxes for mark in marks)
+        for label in empty.item.labels:
+            spared = compress(marks, frame.selected) if label.plate or frame.far else marks
+            assert not any(map(label.box.intersects, spared))
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont
 
 from memviz.gui.graph.frame import FEW, Frame, Hull
-from memviz.gui.graph.geometry import Indices, Points, bounds
+from memviz.gui.graph.geometry import Indices, Mask, Points, bounds
 from memviz.gui.graph.lattice import COLUMN
 from memviz.gui.graph.lettering import Block, Lettering
 from memviz.gui.importing.naming import short_title
@@ -21,6 +21,7 @@ _SIDE_GAP = 3
 _CAPTION_WIDTH = 200
 _NARROWEST_NAMED = 14
 _WORRYING = 0.2
+_LEAST_ROOM = complex(72, 14)
 
 Spots = Iterator[tuple[Block, complex]]
 """Ways to set a text, best first, each with the point at its centre."""
@@ -41,6 +42,8 @@ class Label(NamedTuple):
     below: Block | None = None
     """Under a caption, its topic's share of stale entries."""
     warns: bool = False
+    plate: bool = False
+    """It lies over its topic's entries, on a ground of its own."""
 
 
 class Letterings(NamedTuple):
@@ -81,17 +84,35 @@ class _Board:
     def __init__(self, frame: Frame) -> None:
         self.labels: list[Label] = []
         self._width, self._height = frame.width, frame.height
-        self._taken = np.zeros((frame.height, frame.width), bool)
-        marked = frame.active & frame.selected if frame.far else frame.active
-        shown = np.flatnonzero(frame.in_view & marked)[: FEW if frame.far else None]
-        points, reach = frame.points[shown], frame.reach[shown]
-        sides = points.real - reach, points.imag - reach, points.real + reach, points.imag + reach
-        for left, top, right, bottom in np.floor(sides).clip(min=-1).astype(int).T.tolist():
-            self._taken[max(top, 0) : bottom + 1, max(left, 0) : right + 1] = True
+        self._singled_out = np.zeros((frame.height, frame.width), bool)
+        """By words and selected marks, which not even a plate may cover."""
+        marked = frame.active & frame.in_view
+        _cover(self._singled_out, frame, np.flatnonzero(marked & frame.selected)[:FEW])
+        self._taken = self._singled_out.copy()
+        if not frame.far:
+            _cover(self._taken, frame, np.flatnonzero(marked))
+
+    def has_room_beside(self, frame: Frame, row: int) -> bool:
+        point, gap = complex(frame.points[row]), float(frame.reach[row]) + 2
+        across, down = gap + _LEAST_ROOM.real / 2, 1j * (gap + _LEAST_ROOM.imag / 2)
+        for step in down, across, -across, -down:
+            start, end = (point + step + way * _LEAST_ROOM / 2 for way in (-1, 1))
+            left, top = max(round(start.real), 0), max(round(start.imag), 0)
+            if not self._taken[top : max(round(end.imag), 0), left : max(round(end.real), 0)].any():
+                return True
+        return False
 
     def place(
-        self, role: Role, row: int, spots: Spots, below: Block | None = None, *, warns: bool = False
+        self,
+        role: Role,
+        row: int,
+        spots: Spots,
+        below: Block | None = None,
+        *,
+        warns: bool = False,
+        plate: bool = False,
     ) -> bool:
+        obstacles = self._singled_out if plate else self._taken
         for block, centre in spots:
             blocks = (block, below) if below else (block,)
             width = int(max(one.width for one in blocks)) + 1 + 2 * _SIDE_GAP
@@ -103,26 +124,35 @@ class _Board:
                 continue
             if not _EDGE <= top <= self._height - _EDGE - height:
                 continue
-            area = self._taken[top : top + height, inside : inside + width]
-            if not area.any():
-                area[:] = True
+            area = np.s_[top : top + height, inside : inside + width]
+            if not obstacles[area].any():
+                self._taken[area] = self._singled_out[area] = True
                 box = QRectF(inside, top, width, height)
-                self.labels.append(Label(role, int(row), block, box, below, warns))
+                self.labels.append(Label(role, int(row), block, box, below, warns, plate))
                 return True
         return False
+
+
+def _cover(pixels: Mask, frame: Frame, rows: Indices) -> None:
+    points, reach = frame.points[rows], frame.reach[rows]
+    sides = points.real - reach, points.imag - reach, points.real + reach, points.imag + reach
+    for left, top, right, bottom in np.floor(sides).clip(min=-1).astype(int).T.tolist():
+        pixels[max(top, 0) : bottom + 1, max(left, 0) : right + 1] = True
 
 
 def _place_caption(board: _Board, frame: Frame, hull: Hull, letterings: Letterings) -> None:
     """Its share of stale entries goes with it, where that cannot be seen from their marks."""
     topic, row, share = hull.island.topic, hull.island.members[0], hull.stale / hull.active
     below = letterings.titles.wrap(_stale_share(share), _CAPTION_WIDTH, 1)
+    # A large topic whose top is out of view has nowhere else for its name.
+    plate = frame.far or (frame.crowded and hull.outline.imag.min() < -_CAPTION_WIDTH / 4)
     for extra in (below, None) if frame.crowded else (None,):
-        if frame.far:
+        if plate:
             spots = _plate_spots(frame, topic, hull.outline, letterings.captions)
         else:
             rise = extra.height / 2 if extra else 0
             spots = _caption_spots(frame, topic, hull.outline, letterings.captions, rise)
-        if board.place(Role.CAPTION, row, spots, extra, warns=share >= _WORRYING):
+        if board.place(Role.CAPTION, row, spots, extra, warns=share >= _WORRYING, plate=plate):
             return
 
 
@@ -133,6 +163,10 @@ def _stale_share(share: float) -> str:
 
 
 def _place_titles(board: _Board, frame: Frame, rows: Indices, lettering: Lettering) -> None:
+    if len(frame.diagram.ids) > FEW:
+        # Setting a title is slow, and most marks in a large topic have no room for one.
+        roomy = (frame.selected[row] or board.has_room_beside(frame, row) for row in rows)
+        rows = rows[np.fromiter(roomy, bool)]
     # Everyone gets a try at the gap below their own mark before anyone takes a neighbour's.
     unnamed = [
         row
@@ -171,7 +205,7 @@ def _title_spots(frame: Frame, row: int, lettering: Lettering, *, modest: bool =
 
 
 def _plate_spots(frame: Frame, topic: str, outline: Points, lettering: Lettering) -> Spots:
-    """Over the specks, in the middle of as much of the hull as is in view."""
+    """Over the entries, in the middle of as much of the hull as is in view."""
     top_left, bottom_right = bounds(outline)
     left, right = max(top_left.real, 0), min(bottom_right.real, frame.width)
     top, bottom = max(top_left.imag, 0), min(bottom_right.imag, frame.height)

@@ -68,7 +68,7 @@ def paint_labels(
     colours = theme().colours
     for label in labels:
         box, lettering = label.box, letterings.of(label.role)
-        if label.role is Role.CAPTION and frame.far:
+        if label.plate:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(tint(colours.canvas, 0.86))
             painter.drawRoundedRect(box, 4, 4)

@@ -43,7 +43,11 @@ def paint_links(painter: QPainter, frame: Frame) -> None:
         _paint_arrowheads(painter, curves[:_MOST_CURVED], tint(colours.dim, 0.65 * strength), 6)
 
     disputes = _shortest(frame, disputes)[:_MOST_BOLD]
-    _paint_bold(painter, frame, disputes, tint(colours.conflict, strength), min(1.2, 2 * strength))
+    if frame.far:
+        _paint_hairlines(painter, frame.curves(disputes, _STEPS), tint(colours.conflict, 0.3 * ink))
+    else:
+        colour = tint(colours.conflict, strength)
+        _paint_bold(painter, frame, disputes, colour, min(1.2, 2 * strength))
 
 
 def paint_highlighted_links(painter: QPainter, frame: Frame, links: Indices) -> None:

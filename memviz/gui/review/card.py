@@ -149,4 +149,5 @@ def _entry(served: Served, marked: Sequence[Run] | None, commands: Commands) -> 
     notes, imported = [byline(served)], served.entry.imported
     if imported and imported.file:
         notes.insert(0, origin(imported))
-    return [*entry_head(served), text, *(label(note, tone="dim", wrap=True) for note in notes)]
+    # Above the text, or a long one would push out of sight where it came from.
+    return [*entry_head(served), *(label(note, tone="dim", wrap=True) for note in notes), text]

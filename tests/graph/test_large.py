@@ -1,0 +1,94 @@
+"""A graph too large to be drafted, or drawn, at every change."""
+
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QPoint
+
+from memviz.gui.graph.labels import Role
+from memviz.gui.theme import theme
+from memviz.model.states import Freshness
+from tests.graph.driver import BLANK
+from tests.graph.samples import memory, served
+
+
+@pytest.fixture
+def large(empty):
+    empty.show(*memory(4000, 6))
+    empty.qtbot.waitUntil(lambda: empty.item.sharp)
+    return empty
+
+
+def words(block):
+    return " ".join(line for line, _ in block.lines)
+
+
+def middle_of(graph, topic):
+    points = [graph.at(id) for id, one in graph.entries.items() if one.entry.topic == topic]
+    return sum(points, QPoint()) / len(points)
+
+
+def test_from_afar_each_topic_is_named_with_its_share_of_stale_entries(large):
+    assert large.item.frame.far
+    assert not large.titled()
+    captions = {
+        large.item.diagram.entries[label.row].entry.topic: label
+        for label in large.labels(Role.CAPTION)
+    }
+    assert len(captions) == 6
+    for topic, label in captions.items():
+        own = [one for one in large.entries.values() if one.entry.topic == topic]
+        share = sum(not one.freshness.holds for one in own) / len(own)
+        assert topic.upper().endswith(words(label.block))
+        assert words(label.below) == f"{share:.0%} stale"
+
+
+def test_a_speck_has_its_entry_s_colour_and_is_no_target(large):
+    large.show({id: replace(s, freshness=Freshness.BROKEN) for id, s in large.entries.items()})
+    image = large.viewport.grab().toImage()
+    near = [large.at("e00000") + QPoint(x, y) for x in (-1, 0) for y in (-1, 0)]
+    assert theme().colours.broken in {image.pixelColor(point).name() for point in near}
+    large.click(large.at("e00000"))
+    assert not large.selections
+
+
+def test_closer_in_the_topic_keeps_its_name_and_then_entries_get_theirs(large):
+    at = middle_of(large, "architecture")
+    large.pane.canvas.pan(complex(large.viewport.width() / 2 - at.x(), 40 - at.y()))
+    large.pane.canvas.zoom(0.35 / large.item.frame.scale, complex(large.viewport.width() / 2, 40))
+    assert "ARCHITECTURE" in [words(label.block) for label in large.labels(Role.CAPTION)]
+    assert not large.titled()
+    large.pane.canvas.zoom(4)
+    assert len(large.titled()) > 10
+
+
+def test_the_few_that_a_search_finds_are_named_from_afar(large):
+    large.pane.set_matches({"e00000", "e00001"})
+    assert large.titled() == {"e00000", "e00001"}
+    large.click(large.at("e00001"))
+    assert large.selections == [["e00001"]]
+
+
+def test_a_pan_moves_the_kept_picture_and_rest_sharpens_it(large):
+    point, step = middle_of(large, "gotchas") + QPoint(0, 30), QPoint(30, 20)
+    before = large.colour_at(point)
+    large.drag(BLANK, BLANK + step)
+    assert large.colour_at(point + step) == before
+    assert not large.item.sharp
+    large.qtbot.waitUntil(lambda: large.item.sharp)
+
+
+def test_an_edit_moves_no_other_entry(large):
+    before = large.positions()
+    large.show(large.entries | {"new": served("new", "gotchas")}, large.edges)
+    after = large.positions()
+    assert after.pop("new")
+    assert after == before
+
+
+def test_of_changes_that_come_faster_than_they_are_drafted_the_last_is_shown(large):
+    for freshness in Freshness.BROKEN, Freshness.FRESH, Freshness.EXPIRED:
+        entries = {id: replace(one, freshness=freshness) for id, one in large.entries.items()}
+        large.pane.set_entries(entries, large.edges)
+    large.settle()
+    assert {look.freshness for look in large.item.diagram.looks} == {Freshness.EXPIRED}
