@@ -41,7 +41,8 @@ class Usage:
         return self.share >= WARNING_SHARE
 
     def __str__(self) -> str:
-        return f"{self.share:.0%} of its {self.limit / _MB:.3g} MB budget"
+        megabytes = float(f"{self.limit / _MB:.3g}")
+        return f"{self.share:.0%} of its {megabytes:,g} MB budget"
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,7 +50,7 @@ def _lines(health: "Health", past: "Past | None") -> Iterator[str]:
     size = size_text(health.usage.bytes)
     rows = {
         "In doubt": ", ".join(doubted),
-        "Served": served,
+        "Served": served if use.times else "Not lately",
         "Most used": ", ".join(f"{open_title(s)} ({s.times_served:,})" for s in use.most[:3]),
         "Never used": count_entries(len(use.never)),
         "Links": f"{count(len(shape.groups), 'group')}, {count(len(shape.orphans), 'orphan')}",

@@ -14,11 +14,11 @@ from memviz.gui.dialogs.about import AboutDialog
 from memviz.gui.facets import Narrowing
 from memviz.gui.jobs import Job
 from memviz.gui.lifetimes.keeping import Keeping
-from memviz.gui.palette import Palette
+from memviz.gui.palette import PALETTE_KEY, Palette
 from memviz.gui.parts import literal, make_action
 from memviz.gui.preferences import Preferences
 from memviz.gui.session import Page, Session
-from memviz.gui.shortcuts import ShortcutsDialog
+from memviz.gui.shortcuts import SHEET_KEY, ShortcutsDialog
 from memviz.gui.theme import theme
 from memviz.gui.topbar import SEARCH_KEY
 from memviz.gui.upkeep import Upkeep
@@ -78,9 +78,9 @@ class Menus(QObject):
         about = make_action(
             self, "&About memviz", lambda: AboutDialog(session.lookups, window).open()
         )
-        palette = make_action(self, "&Commands…", lambda: Palette(window).open(), "Ctrl+P")
+        palette = make_action(self, "&Commands…", lambda: Palette(window).open(), PALETTE_KEY)
         shortcuts = make_action(
-            self, "&Keyboard Shortcuts", lambda: ShortcutsDialog(window).open(), "F1", "Ctrl+/"
+            self, "&Keyboard Shortcuts", lambda: ShortcutsDialog(window).open(), SHEET_KEY, "Ctrl+/"
         )
         menus: dict[str, Sequence[QAction | QMenu | None]] = {
             "&File": (

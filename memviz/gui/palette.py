@@ -21,6 +21,8 @@ from memviz.gui.parts import LEFT, RIGHT, column, font, icon, label
 from memviz.gui.theme import theme
 from memviz.model.text import fold
 
+PALETTE_KEY = "Ctrl+P"
+
 _ROWS = 11
 _MOVES = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 

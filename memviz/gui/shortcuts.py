@@ -14,7 +14,9 @@ from memviz.gui.widgets import Badge, Elided
 Sheet = Mapping[str, Sequence[tuple[str, Sequence[str]]]]
 """Under each heading, what is done and the keys that do it."""
 
-_COLUMNS = 3
+SHEET_KEY = "F1"
+
+_COLUMNS = 4
 _LOCAL: Sheet = {
     "In the graph": (
         ("Move the selection", ["Arrows"]),
@@ -26,6 +28,14 @@ _LOCAL: Sheet = {
         ("Move within a plot", ["Arrows"]),
         ("List its entries", ["Return"]),
         ("Go back", ["Esc"]),
+        ("Replay: another day", ["Arrows"]),
+    ),
+    "In a conflict": (
+        ("Keep that side", ["1", "2"]),
+        ("Keep both", ["B"]),
+        ("Accept, reject", ["A", "R"]),
+        ("Write it anew", ["M"]),
+        ("Next", ["N"]),
     ),
     "In a dialog": (("Save a text", ["Ctrl+Return"]), ("Close", ["Esc"])),
 }
@@ -43,21 +53,25 @@ def sheet(menus: QMenuBar) -> Sheet:
 
 class ShortcutsDialog(Dialog):
     def __init__(self, window: QMainWindow) -> None:
-        super().__init__("Keyboard shortcuts", window, width=150)
+        super().__init__("Keyboard shortcuts", window, width=190)
         groups = sheet(window.menuBar())
-        columns: list[list[QWidget]] = [[] for _ in range(_COLUMNS)]
-        total, done = sum(len(rows) + 2 for rows in groups.values()), 0
-        for name, rows in groups.items():
-            size = len(rows) + 2
-            columns[(done + size // 2) * _COLUMNS // total].append(_group(name, rows))
-            done += size
-        across = row(spacing=30)
-        for parts in columns:
+        across = row(spacing=26, margins=(8, 0))
+        for names in _balanced(groups):
+            parts = (_group(name, groups[name]) for name in names)
             across.addLayout(column(*parts, None, spacing=16), 1)
         page = scrolling(across)
         page.setAccessibleName("Shortcuts")
         self.arrange(page, buttons=self.close_or())
-        self.keep_room_for(page, lines=44)
+        self.keep_room_for(page, lines=41)
+
+
+def _balanced(groups: Sheet) -> list[list[str]]:
+    """The headings in columns of about one height, so that a small screen shows them all."""
+    columns: list[list[str]] = [[] for _ in range(_COLUMNS)]
+    for name in sorted(groups, key=lambda name: -len(groups[name])):
+        min(columns, key=lambda names: sum(len(groups[one]) + 1.5 for one in names)).append(name)
+    order = list(groups).index
+    return sorted((sorted(names, key=order) for names in columns), key=lambda ns: order(ns[0]))
 
 
 def _group(name: str, rows: Sequence[tuple[str, Sequence[str]]]) -> QWidget:

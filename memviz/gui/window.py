@@ -263,6 +263,7 @@ class Window(QMainWindow):
         self.health = health = HealthPage(self.session, self.commands, lambda: self._places)
         self._stack.addWidget(health)
         health.menu_requested.connect(self.menus.pop_up)
+        health.connect_requested.connect(self.endpoint.connect_agent.trigger)
         health.turned.connect(self._show_side)
         return health
 

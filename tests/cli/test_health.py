@@ -2,6 +2,7 @@
 
 import pytest
 
+from memviz.actions.budget import Usage
 from memviz.actions.health.figure import percent
 from memviz.actions.links import add_link
 from memviz.actions.usage import note_read
@@ -103,3 +104,7 @@ def test_a_private_entry_is_counted_and_never_quoted(repo, run, ask):
 )
 def test_rounding_never_hides_an_entry(part, whole, text):
     assert percent(part, whole) == text
+
+
+def test_a_large_budget_is_written_out():
+    assert str(Usage(0, 1000 * 2**20)) == "0% of its 1,000 MB budget"

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QTabWidget,
+    QWidget,
 )
 
 from memviz.actions.demo import build_demo
@@ -40,10 +41,18 @@ def is_clipped(widget):
     )
 
 
+def settle(user):
+    """Wrapped text takes a few rounds of layout to find its height."""
+    before, now = None, []
+    while now != before:
+        user.wait()
+        before, now = now, [one.geometry() for one in user.front.findChildren(QWidget)]
+
+
 def look_over(user, name):
     front = user.front
     front.resize(front.size().boundedTo(ROOM))
-    user.wait()
+    settle(user)
     if front.size().boundedTo(ROOM) != front.size():
         yield f"{name} needs {front.width()}×{front.height()}"
     for kind in QLabel, QPushButton, QCheckBox, QScrollArea:

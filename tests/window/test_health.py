@@ -138,6 +138,7 @@ def test_the_replay_says_what_changed_and_what_an_entry_said(user, ids):
     assert changes(user)["Retries"] == "Reworded, confirmed, links changed, became fresh"
     go_back(user, 20)
     user.window.health.replay.changes.setFocus(Qt.FocusReason.TabFocusReason)
+    user.wait()
     assert "MAX_RETRIES is 3." in user.reads()
     assert "Today it is stale, with other words." in user.reads()
     assert user.session.selection == ()
@@ -211,6 +212,9 @@ def test_a_first_entry_outside_git(launch, tmp_path):
     user = launch(plain.root, view="health")
     assert "Yes: nothing in it is known to be wrong" in user.reads()
     assert "This folder is not a git repository." in user.reads()
+    user.click("Connect an agent")
+    assert user.front.windowTitle() == "Connect an agent"
+    user.press("Esc")
     user.click("Disputed")
     assert "No entries here." in user.reads()
     user.press("Esc")

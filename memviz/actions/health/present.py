@@ -77,7 +77,8 @@ def assess(
 
 def size_text(size: int) -> str:
     """In the units of the budget's setting."""
-    return naturalsize(size, binary=True).replace("iB", "B").replace("Byte", "byte")
+    text = naturalsize(size, binary=True)
+    return text.replace(".0 ", " ").replace("iB", "B").replace("Byte", "byte")
 
 
 def _sizes(view: View, every: Sequence[Topic]) -> tuple[Size, ...]:

@@ -119,7 +119,7 @@ def _reason(total: int, sound: int, doubted: int, disputed: int, unchecked: int)
     def are(number: int) -> str:
         return f"{number:,} {'is' if number == 1 else 'are'}"
 
-    sentences = [f"Of {count_entries(total)}, {are(sound)} sound."]
+    sentences = [f"{sound:,} of {count_entries(total)} {'is' if sound == 1 else 'are'} sound."]
     if doubted:
         sentences.append(f"{are(doubted)} stale, broken or expired, which agents are warned of.")
     if disputed:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListView, QWidget
 
+from memviz.actions.details import served_times
 from memviz.actions.health.figure import Figure
 from memviz.gui.commands import Commands
 from memviz.gui.health.cards import back_button
@@ -16,7 +17,7 @@ from memviz.gui.session import Session
 from memviz.gui.theme import theme
 from memviz.gui.widgets import Elided
 from memviz.model.entry import EntryId
-from memviz.model.text import count, count_entries
+from memviz.model.text import count_entries
 from memviz.recall.served import Served
 
 
@@ -107,7 +108,7 @@ class Listing(QWidget):
             facts = ["Locked" if served.record.locked else now]
         facts += ["Private"] * served.entry.private
         facts += [served.entry.topic, *filter(None, [served.headline])]
-        facts += [f"served {count(served.times_served, 'time')}"] * bool(served.times_served)
+        facts += [served_times(served.times_served)] * bool(served.times_served)
         return Row(
             served.id,
             served.entry.title,

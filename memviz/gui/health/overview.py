@@ -36,6 +36,7 @@ class Overview(QScrollArea):
     chosen = Signal(object)
     """A figure, or a day of the trend."""
     review_requested = Signal()
+    connect_requested = Signal()
 
     def __init__(self, replay: Callable[[], None], retry: Callable[[], None]) -> None:
         super().__init__(widgetResizable=True)
@@ -97,11 +98,11 @@ class Overview(QScrollArea):
 
     def show_past(self, past: Past | None, failure: str) -> None:
         self.trend.setVisible(bool(past))
-        self._trend_key.setVisible(bool(past))
+        self._no_trend.setVisible(not past)
         self._working.setVisible(not (past or failure))
         self._retry.setVisible(bool(failure))
         if not past:
-            self._trend.say(failure or "Working out the past from history…")
+            self._trend.say(failure or "Working out the past from history…", METHOD)
             return
         self.trend.show_days(past.days)
         lead = f"{describe_day(past.days[-1])} today"
@@ -119,23 +120,26 @@ class Overview(QScrollArea):
 
     def _build_cards(self, replay: Callable[[], None], retry: Callable[[], None]) -> None:
         self.trend = Trend("Share of entries in doubt, by day", lines=9)
-        self._trend_key = legend([(state.label, state) for state in DOUBTS])
         self._working = QProgressBar(textVisible=False, maximum=0)
         self._working.setAccessibleName("Working out the past")
-        self._working.setContentsMargins(0, 40, 0, 40)
         rewind = button("Replay the graph", replay, look="quiet")
         self._retry = button("Try again", retry)
+        self._no_trend = box(column(None, self._working, row(None, self._retry, None), None))
+        # The cards below must not move when the plot arrives.
+        self._no_trend.setFixedHeight(self.trend.height())
         self._trend = Card(
             "Stale share over time",
-            self._working,
-            row(self._retry, None),
+            self._no_trend,
             self.trend,
-            self._trend_key,
+            legend([(state.label, state) for state in DOUBTS]),
             action=rewind,
         )
         self.served = DayBars("Entries served, by day")
         self._served_key = legend([("In doubt", "stale"), ("Not in doubt", "faint")])
-        self._served = Card("Served while stale", self.served, self._served_key)
+        self._connect = button("Connect an agent…", self.connect_requested.emit)
+        self._served = Card(
+            "Served while stale", self.served, self._served_key, row(self._connect, None)
+        )
 
         self.freshness, self.trust = Bars("Freshness by topic"), Bars("Trust by topic")
         states = legend([(state.label, state) for state in Freshness])
@@ -190,6 +194,7 @@ class Overview(QScrollArea):
         use = health.use
         self.served.show_days(plots.served(use))
         self._served_key.setVisible(bool(use.times))
+        self._connect.setVisible(not use.times)
         if use.times:
             self._served.say(
                 f"Entries were served {count(use.times, 'time')} since {spoken(use.days[0].day)}, "
@@ -203,7 +208,7 @@ class Overview(QScrollArea):
         else:
             self._served.say(
                 "No agent has read this memory lately.",
-                "Agents ▸ Connect an Agent… sets one up. Its reads will show here, day by day.",
+                "Each read will show here by day, with how much of it was in doubt.",
             )
         self.used.show_bars(plots.most_used(use))
         self._never.show_figure(use.never, f"{len(use.never):,} never used")

@@ -55,6 +55,7 @@ class Waiting(QFrame):
 
 class HealthPage(Stack):
     menu_requested = Signal(QPoint)
+    connect_requested = Signal()
     turned = Signal()
     """`inspected` may have changed."""
 
@@ -83,6 +84,7 @@ class HealthPage(Stack):
 
         self.overview.chosen.connect(self._open)
         self.overview.review_requested.connect(lambda: session.turn_to(Page.REVIEW))
+        self.overview.connect_requested.connect(self.connect_requested)
         self.replay.listed.connect(self._open)
         self.listing.menu_requested.connect(self.menu_requested)
         self._present.changed.connect(self._show_present)

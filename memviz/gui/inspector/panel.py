@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from memviz.actions import details
@@ -14,6 +14,7 @@ from memviz.actions.usage import served_in_doubt
 from memviz.freshness.explain import Explanation
 from memviz.gui.agents.feed import Feed
 from memviz.gui.agents.wording import served_since
+from memviz.gui.catalogue import key_text
 from memviz.gui.commands import Commands
 from memviz.gui.importing.write_back import standing
 from memviz.gui.inspector import sections
@@ -28,8 +29,10 @@ from memviz.gui.lifetimes.keeping import Keeping
 from memviz.gui.lifetimes.standing import LifetimeLine
 from memviz.gui.lookup import Lookup
 from memviz.gui.marks import fill_of
+from memviz.gui.palette import PALETTE_KEY
 from memviz.gui.parts import box, button, column, label, paging_keys, restyle, row, title
 from memviz.gui.session import Page, Session
+from memviz.gui.shortcuts import SHEET_KEY
 from memviz.gui.theme import theme
 from memviz.gui.widgets import Badge, KeyButton, Slot
 from memviz.model.entry import EntryId
@@ -288,4 +291,6 @@ def _nothing_selected(page: Page, total: int, doubted: int, review: Callable[[],
         headline = "Nothing is in doubt"
         hint = "Select an entry to read it, with its sources, links and history."
     start = [row(button("Review them", review, look="primary"), None)] if doubted else []
+    palette, sheet = (key_text(QKeySequence(key)) for key in (PALETTE_KEY, SHEET_KEY))
+    hint += f" {palette} finds any command, and {sheet} lists the keys."
     return box(column(title(headline), label(hint, tone="dim", wrap=True), *start))
