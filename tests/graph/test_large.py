@@ -92,3 +92,18 @@ def test_of_changes_that_come_faster_than_they_are_drafted_the_last_is_shown(lar
         large.pane.set_entries(entries, large.edges)
     large.settle()
     assert {look.freshness for look in large.item.diagram.looks} == {Freshness.EXPIRED}
+
+
+def test_a_verdict_is_drawn_as_a_fresh_start_would_draw_it(large):
+    changed = {
+        id: replace(one, freshness=Freshness.STALE, confirmed=True)
+        for id, one in large.entries.items()
+        if one.freshness is Freshness.BROKEN
+    }
+    before, islands = large.viewport.grab().toImage(), large.item.diagram.islands
+    large.show(large.entries | changed, large.edges)
+    revised = large.viewport.grab().toImage()
+    assert large.item.diagram.islands is islands
+    assert Freshness.BROKEN not in {look.freshness for look in large.item.diagram.looks}
+    large.show(large.entries, list(large.edges))
+    assert before != revised == large.viewport.grab().toImage()

@@ -55,7 +55,7 @@ class Placer(QObject):
     def set_entries(self, topics: dict[EntryId, str], edges: Sequence[Edge]) -> None:
         self._edges = edges
         # A stream of changes that move nothing must not keep a long layout from ever finishing.
-        if topics == self._topics:
+        if topics is self._topics or topics == self._topics:
             return
         before, former = self._topics, self._former_topics
         if before or former:
