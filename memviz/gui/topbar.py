@@ -15,6 +15,8 @@ from memviz.model.text import shorten
 
 SEARCH_KEY = "Ctrl+K"
 
+_TRIMMINGS = 42
+"""The width of the search box's icon and margins."""
 _SYNTAX = (
     'A task in plain words, or a filter:\nwords  a|b  -word  "a phrase"\n'
     "topic:  tag:  source:  trust:user  is:stale  since:7d  until:1d  link:ID"
@@ -52,8 +54,9 @@ class SearchBox(QLineEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self.text() and not self.hasFocus():
-            key = QKeySequence(SEARCH_KEY).toString(QKeySequence.SequenceFormat.NativeText)
+        key = QKeySequence(SEARCH_KEY).toString(QKeySequence.SequenceFormat.NativeText)
+        needed = self.fontMetrics().horizontalAdvance(f"{self.placeholderText()} {key}")
+        if not self.text() and not self.hasFocus() and needed + _TRIMMINGS <= self.width():
             with QPainter(self) as painter:
                 painter.setPen(QColor(theme().colours.dim))
                 painter.setFont(font(0.86))

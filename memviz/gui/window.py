@@ -124,7 +124,13 @@ class Window(QMainWindow):
 
     @property
     def idle(self) -> bool:
-        queues = self.session.jobs, self.session.lookups, self.layouts, self.sync
+        queues = (
+            self.session.jobs,
+            self.session.lookups,
+            self.session.sieve.jobs,
+            self.layouts,
+            self.sync,
+        )
         settled = not self.health or self.health.idle
         return settled and all(queue.idle for queue in (*queues, self.importing.jobs))
 

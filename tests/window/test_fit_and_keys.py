@@ -158,3 +158,14 @@ def test_tab_goes_down_the_first_run(launch, repo):
         tops.append(focused.mapToGlobal(focused.rect().center()).y())
     assert tops == sorted(tops)
     assert list(look_over(user, "The first run")) == []
+
+
+def test_a_busy_status_bar_does_not_widen_the_window(demo):
+    demo.window.resize(1100, ROOM.height())
+    demo.press("F5")
+    status = demo.window.status
+    status.say_undoable("Kept “Provider timeout” and trashed “Slow provider calls”")
+    status.task.setText("Checking entries against the code…")
+    status.progress.show()
+    settle(demo)
+    assert demo.window.width() == 1100

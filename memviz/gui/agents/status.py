@@ -1,14 +1,14 @@
 """The status bar's word on agents: where they are served, and the last call."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionButton, QStylePainter, QWidget
 
 from memviz.gui.agents.feed import Feed
 from memviz.gui.agents.wording import deed
 from memviz.gui.endpoint import Endpoint
 from memviz.gui.marks import mark_icon
-from memviz.gui.parts import button, literal, row, tip
+from memviz.gui.parts import Button, literal, row, tip
 from memviz.gui.session import Session
 from memviz.gui.theme import theme
 from memviz.model.text import shorten
@@ -26,9 +26,9 @@ class AgentStatus(QWidget):
         self._session = session
         self._endpoint = endpoint
         self._feed = feed
-        self.last_call = _item(activity)
+        self.last_call = _Item(activity)
         self.last_call.setToolTip("Show or hide the activity")
-        self.serving = _item(endpoint.connect_agent)
+        self.serving = _Item(endpoint.connect_agent)
         self.setLayout(row(self.last_call, self.serving, spacing=2))
         clock = QTimer(self, interval=_TICK_MS)
         for signal in endpoint.changed, feed.changed, theme().changed, clock.timeout:
@@ -53,8 +53,24 @@ class AgentStatus(QWidget):
             self.last_call.setText(literal(f"{agent} {deed(last)} {ago(last.time)}"))
 
 
-def _item(action: QAction) -> QPushButton:
-    item = button("", action.trigger, look="quiet")
-    item.setObjectName("statusItem")
-    item.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return item
+class _Item(Button):
+    """It gives up its end to a message or a job's progress, which must not widen the window."""
+
+    def __init__(self, action: QAction) -> None:
+        super().__init__()
+        self.setObjectName("statusItem")
+        self.setProperty("quiet", True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(action.trigger)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(3 * self.fontMetrics().height(), self.sizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option, metrics = QStyleOptionButton(), self.fontMetrics()
+        self.initStyleOption(option)
+        if (lack := self.sizeHint().width() - self.width()) > 0:
+            room = metrics.horizontalAdvance(self.text()) - lack
+            option.text = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
+        with QStylePainter(self) as painter:
+            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)

@@ -128,7 +128,7 @@ class Dialog(QDialog):
         shade = QFrame(self.parentWidget())
         shade.setObjectName("shade")
         shade.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        shade.resize(self.screen().virtualSize())
+        shade.resize(self.screen().virtualSize().expandedTo((self.parentWidget() or self).size()))
         shade.show()
         self.destroyed.connect(shade.deleteLater)
 

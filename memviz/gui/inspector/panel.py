@@ -255,7 +255,7 @@ class Inspector(QScrollArea):
             self._head.fill(entries, lambda: _several(entries))
             listed, name = entries, "Selected"
         else:
-            listed = [s for s in doubted_first(session.on_page.values()) if not s.freshness.holds]
+            listed = doubted_first(s for s in session.on_page.values() if not s.freshness.holds)
             name, state = "In doubt", (session.page, len(session.on_page), len(listed))
             self._head.fill(state, lambda: _nothing_selected(*state, self._review))
         self._others.fill(

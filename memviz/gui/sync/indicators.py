@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QStyle, QStyleOptionButton, QWidget
+from PySide6.QtWidgets import QPushButton, QStyle, QStyleOptionButton, QWidget
 
 from memviz.gui.banners import strip
 from memviz.gui.parts import LEFT, button, font, tip
 from memviz.gui.sync.control import Sync
 from memviz.gui.team import wording as team_wording
 from memviz.gui.theme import theme
-from memviz.gui.widgets import Slot, paint_pill
+from memviz.gui.widgets import Elided, Slot, paint_pill
 from memviz.model.times import ago
 
 _EDGE = 8
@@ -88,11 +88,10 @@ class SyncButton(QPushButton):
         self.update()
 
 
-class SyncAge(QLabel):
+class SyncAge(Elided):
     def __init__(self, sync: Sync) -> None:
-        super().__init__()
+        super().__init__(tone="dim")
         self._pending, self._team = sync.pending, sync.team.state
-        self.setProperty("tone", "dim")
         # That comes at least once a minute.
         sync.pending.changed.connect(self._follow)
         self._team.changed.connect(self._follow)
