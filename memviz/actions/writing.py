@@ -29,7 +29,7 @@ from memviz.model.entry import (
 from memviz.model.errors import Refusal
 from memviz.model.kinds import is_core, usual_spelling
 from memviz.model.lifetimes import conversation_of, has_ended
-from memviz.model.limits import check_entry
+from memviz.model.limits import check_count, check_entry
 from memviz.model.record import Record
 from memviz.model.revision import Action, Actor, ActorKind, Heads
 from memviz.model.sealing import new_private_id
@@ -258,6 +258,8 @@ def _applied(memory: Memory, draft: Draft, entry: Entry) -> Entry:
     if draft.tags is not None:
         entry = replace(entry, tags=tuple(dict.fromkeys(filter(None, map(one_line, draft.tags)))))
     if draft.sources is not None:
+        # Before each is looked for on disk.
+        check_count("sources", len(draft.sources))
         cited = {source.path: source for source in entry.sources}
         paths = (
             p if p in cited else clean_source(memory.root, p) for p in draft.sources if p.strip()

@@ -32,6 +32,7 @@ from memviz.model.errors import Refusal
 from memviz.recall.tokens import within_tokens
 from memviz.server import arguments as checks
 from memviz.server.callers import Call, FalseName, admit, agent_of
+from memviz.server.stdio import serve_stdio
 from memviz.server.tools import Tools
 
 INSTRUCTIONS = (
@@ -79,6 +80,9 @@ class Server(MCPServer[Any]):
                 ),
                 structured_output=False,
             )
+
+    async def run_stdio_async(self) -> None:
+        await serve_stdio(self._lowlevel_server)
 
     async def list_tools(self) -> list[Tool]:
         self._listed = self._listed or [

@@ -17,6 +17,7 @@ from memviz.store.markdown import first_heading, parse_document, parse_leniently
         ({"topic": "../up"}, "is not a topic"),
         ({"topic": "a\nb"}, "control character"),
         ({"tags": [str(number) for number in range(1001)]}, "1,001 tags"),
+        ({"sources": ["../outside.py"] * 1001}, "1,001 sources"),
         ({"importance": float("nan")}, "from 0 to 1"),
         ({"sources": ["../outside.py"]}, "outside the repository"),
         ({"sources": ["a\0b"]}, "control character"),
