@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 _FRAME = 44
 """The height that a window manager adds."""
+_EDGES = 16
 
 
 class Form(QFormLayout):
@@ -62,7 +63,8 @@ class Dialog(QDialog):
         """`width` is in characters."""
         super().__init__(parent)
         self.setWindowTitle(name)
-        self.setMinimumWidth(width * self.fontMetrics().averageCharWidth())
+        room = max(self.screen().availableSize().width(), parent.window().width()) - _EDGES
+        self.setMinimumWidth(min(width * self.fontMetrics().averageCharWidth(), room))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.headline = title(name, 1.25)
