@@ -51,10 +51,13 @@ def frames(root: Path) -> dict[str, list[float]]:
     found["whole"] = _gesture(canvas.viewport(), move)
     canvas.fit()
     while canvas.graph.frame.scale < 1:
-        found["sharp"].append(
-            min(_painted(canvas.viewport(), canvas.graph.redraw) for _ in range(3))
-        )
+        canvas.graph.redraw()
+        began = time.perf_counter()
+        while not canvas.graph.sharp:
+            QApplication.processEvents()
+        found["sharp"].append(time.perf_counter() - began)
         canvas.zoom(1.5)
+    run_until(lambda: canvas.graph.sharp)
     found["close"] = _gesture(canvas.viewport(), move)
 
     diagram, size = canvas.graph.diagram, canvas.size()

@@ -90,4 +90,4 @@ def _settled(window: Window) -> bool:
     loop = QEventLoop()
     QTimer.singleShot(50, loop.quit)
     loop.exec()
-    return window.idle
+    return window.idle and window.session.idle and not window.graph.canvas.graph.busy

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from memviz.actions.budget import Usage
 from memviz.actions.memory import Memory, View
 from memviz.actions.watch import Watcher
 from memviz.gui.facets import Census, Facet, Narrowing
@@ -154,6 +155,15 @@ class Session(QObject):
         return self._snapshot.waiting if self._snapshot else frozenset()
 
     @property
+    def doubted(self) -> Sequence[Served]:
+        """The worst first."""
+        return self._snapshot.doubted if self._snapshot else ()
+
+    @property
+    def usage(self) -> Usage | None:
+        return self._snapshot.usage if self._snapshot else None
+
+    @property
     def census(self) -> Census:
         return self._snapshot.census if self._snapshot else _NOBODY
 
@@ -170,8 +180,8 @@ class Session(QObject):
         return self.view.proposed if self.ready else {}
 
     @property
-    def entries(self) -> Mapping[EntryId, Served]:
-        return self.view.entries if self.ready else {}
+    def entries(self) -> Table[EntryId, Served]:
+        return self.view.entries if self.ready else _NOBODY.entries
 
     @property
     def trash(self) -> Mapping[EntryId, Served]:

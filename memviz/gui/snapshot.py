@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from memviz.actions import budget
 from memviz.actions.memory import Memory, View
 from memviz.gui.facets import Census
 from memviz.gui.jobs import MOST_AT_ONCE, abandonable
@@ -11,7 +12,8 @@ from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
 from memviz.model.table import Table
 from memviz.recall.edges import Edge, edges_in
-from memviz.recall.served import Served, entry_of
+from memviz.recall.selection import doubted_first
+from memviz.recall.served import Served, entry_of, is_doubted
 from memviz.review.queue import Item, review_queue
 
 FINDING_LINKS = "Finding links"
@@ -36,6 +38,9 @@ class Snapshot:
     """The review queue, in its order."""
     waiting: frozenset[EntryId]
     """Those of its entries that are more than routine."""
+    doubted: Sequence[Served]
+    """The worst first."""
+    usage: budget.Usage
     edition: object = field(default_factory=object)
     """Shared by snapshots that show the same."""
 
@@ -52,7 +57,9 @@ def take_snapshot(
     queue = review_queue(view.reviewable)
     cards = {item.served.id: item for item in queue}
     waiting = frozenset(item.served.id for item in queue if not item.routine)
-    return Snapshot(view, web, Census(view.entries), cards, waiting)
+    entries = view.entries
+    doubted = doubted_first(entries.pick(entries.where(is_doubted)))
+    return Snapshot(view, web, Census(entries), cards, waiting, doubted, budget.usage(view))
 
 
 def find_links(entries: Table[EntryId, Served], progress: Progress) -> list[Edge]:

@@ -32,6 +32,7 @@ class Driver:
 
     def settle(self):
         self.qtbot.waitUntil(lambda: self.jobs.idle, timeout=60_000)
+        self.qtbot.waitUntil(lambda: self.item.sharp)
 
     def positions(self):
         return {id: self.at(id) for id in self.item.diagram.ids}

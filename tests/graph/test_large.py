@@ -15,7 +15,6 @@ from tests.graph.samples import memory, served
 @pytest.fixture
 def large(empty):
     empty.show(*memory(4000, 6))
-    empty.qtbot.waitUntil(lambda: empty.item.sharp)
     return empty
 
 
@@ -107,3 +106,15 @@ def test_a_verdict_is_drawn_as_a_fresh_start_would_draw_it(large):
     assert Freshness.BROKEN not in {look.freshness for look in large.item.diagram.looks}
     large.show(large.entries, list(large.edges))
     assert before != revised == large.viewport.grab().toImage()
+
+
+def test_the_last_picture_stays_until_the_next_is_whole_even_if_hidden_meanwhile(large):
+    before = large.viewport.grab().toImage()
+    large.pane.set_matches({"e00000"})
+    assert large.viewport.grab().toImage() == before
+    assert large.item.busy
+    large.pane.hide()
+    assert not large.item.busy
+    large.pane.show()
+    large.settle()
+    assert large.viewport.grab().toImage() != before

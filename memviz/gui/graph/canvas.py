@@ -183,7 +183,7 @@ class Canvas(GraphView):
 
     def _entry_at(self, position: QPointF) -> EntryId | None:
         row = self.graph.frame.row_at(as_point(position), within=_HIT_SLACK)
-        if row is None:
+        if row is None and (self.graph.live or self.graph.sharp):
             titles = (label for label in self.graph.labels if label.role is Role.TITLE)
             row = next((label.row for label in titles if label.box.contains(position)), None)
         return None if row is None else self.graph.diagram.ids[row]

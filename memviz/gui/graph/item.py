@@ -1,6 +1,7 @@
 """The one graphics item that draws the whole graph."""
 
-from collections.abc import Mapping, Sequence, Set
+import time
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,16 +17,17 @@ from memviz.gui.graph.frame import Frame, Sight
 from memviz.gui.graph.geometry import Mask, as_points
 from memviz.gui.graph.labels import Label, Letterings, place_labels
 from memviz.gui.graph.lights import Pulses
-from memviz.gui.graph.painting import paint_frame, paint_labels
+from memviz.gui.graph.painting import paint_frame
 from memviz.gui.graph.strokes import paint_highlighted_links, polygon, tint
 from memviz.gui.marks import paint_outline, shape_of
 from memviz.gui.theme import theme
 from memviz.model.entry import EntryId
 
 MOST_LIVE = 400
-"""A larger graph is not drawn again while the view moves, but when that comes to rest."""
+"""A larger graph is drawn in slices between events, while its last picture stays on show."""
 
 _REST_MS = 80
+_SLICE_SECONDS = 0.004
 _SURROUND = 3
 _MOST_STRETCHED = 2.5
 
@@ -33,7 +35,12 @@ _MOST_STRETCHED = 2.5
 @dataclass(frozen=True, slots=True)
 class _Picture:
     pixmap: QPixmap
-    sight: Sight
+    frame: Frame
+    labels: list[Label]
+
+    @property
+    def sight(self) -> Sight:
+        return self.frame.sight
 
     def box_in(self, sight: Sight) -> QRectF:
         stretch = sight.scale / self.sight.scale
@@ -66,18 +73,23 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
         self.pulses.ticked.connect(self.update)
         self._sight = Sight(1, 1, 1, 0j)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self.redraw)
+        self._rest.timeout.connect(self.update)
+        self._drawing: Iterator[_Picture | None] | None = None
+        self._slices = QTimer(self, interval=0)
+        self._slices.timeout.connect(self._draw_slice)
         self._frame: Frame | None = None
         self._labels: list[Label] | None = None
         self._picture: _Picture | None = None
         self._surround: _Picture | None = None
         """The view from further away, for what a move brings in at the sides."""
         self._matched: tuple[Set[EntryId], Mask] | None = None
-        self.set_font(font)
+        self._letterings = Letterings.like(font)
         diagram = Diagram({}, (), {})
         self.set_diagram(diagram, colour_entries(diagram, ColourBy.FRESHNESS))
 
     def set_diagram(self, diagram: Diagram, colouring: Colouring) -> None:
+        if self._picture and not self._picture.frame.diagram.ids:
+            self._keep(None)
         self.diagram, self._colouring, self._matched = diagram, colouring, None
         self.redraw()
 
@@ -88,22 +100,34 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
     def look(self, sight: Sight) -> None:
         if (sight.width, sight.height) != (self._sight.width, self._sight.height):
             self.prepareGeometryChange()
-        self._sight, self._frame, self._labels = sight, None, None
-        if len(self.diagram.ids) > MOST_LIVE and self._can_stretch():
+        self._sight = sight
+        self.redraw()
+        if not self.live and self._can_stretch():
             self._rest.start()
-            self.update()
-        else:
-            self.redraw()
 
     def redraw(self) -> None:
-        self._frame = self._labels = self._picture = self._surround = None
+        self._frame = self._labels = None
         self._rest.stop()
+        if self.live:
+            self._keep(None)
         self.update()
+
+    def stop_drawing(self) -> None:
+        """The next paint begins again."""
+        self._keep(self._picture)
+
+    @property
+    def live(self) -> bool:
+        return len(self.diagram.ids) <= MOST_LIVE
+
+    @property
+    def busy(self) -> bool:
+        return self._rest.isActive() or self._slices.isActive()
 
     @property
     def sharp(self) -> bool:
         """Whether what is on the screen was drawn for this very view."""
-        return self._picture is not None and self._picture.sight == self._sight
+        return self._picture is not None and self._picture.frame is self._frame
 
     @property
     def frame(self) -> Frame:
@@ -113,8 +137,10 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
 
     @property
     def labels(self) -> list[Label]:
+        if self._picture and self.sharp:
+            return self._picture.labels
         if self._labels is None:
-            self._labels = place_labels(self.frame, self._letterings)
+            self._labels = list(place_labels(self.frame, self._letterings))
         return self._labels
 
     def boundingRect(self) -> QRectF:
@@ -124,11 +150,14 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         ratio = painter.device().devicePixelRatioF()
-        if self._picture is None or self._picture.pixmap.devicePixelRatio() != ratio:
-            self._picture = self._render(self.frame, self.labels, ratio)
-        self._picture.paint(painter, self._sight)
-        if not self.sharp:
-            self._fill_sides(painter, self._picture, ratio)
+        self._catch_up(ratio)
+        if not (picture := self._picture) or not self._can_stretch():
+            painter.fillRect(self.boundingRect(), QColor(theme().colours.canvas))
+        if not picture:
+            return
+        picture.paint(painter, self._sight)
+        if picture.sight != self._sight:
+            self._fill_sides(painter, picture, ratio)
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.pulses.paint(painter, self.frame)
@@ -138,6 +167,35 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
             painter.setPen(QPen(QColor(accent), 1, Qt.PenStyle.DashLine))
             painter.setBrush(tint(accent, 0.1))
             painter.drawPolygon(polygon(as_points(self.lasso)), Qt.FillRule.WindingFill)
+
+    def _catch_up(self, ratio: float) -> None:
+        """A picture that was begun is finished first, so that some always are."""
+        picture = self._picture
+        if picture and self.sharp and picture.pixmap.devicePixelRatio() == ratio:
+            return
+        if self.live:
+            self._keep(_finished(self._render(self.frame, ratio)))
+        elif not self.busy:
+            self._drawing = self._render(self.frame, ratio)
+            self._slices.start()
+
+    def _draw_slice(self) -> None:
+        end = time.perf_counter() + _SLICE_SECONDS
+        for picture in self._drawing or ():
+            if picture:
+                break
+            if time.perf_counter() > end:
+                return
+        else:
+            # It failed, which was reported.
+            self._slices.stop()
+            return
+        self._keep(picture)
+        self.update()
+
+    def _keep(self, picture: _Picture | None) -> None:
+        self._picture, self._surround, self._drawing = picture, None, None
+        self._slices.stop()
 
     def _can_stretch(self) -> bool:
         if not self._picture:
@@ -155,7 +213,8 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
             return
         if self._surround is None:
             wide = self._frame_for(picture.sight.zoomed(1 / _SURROUND))
-            self._surround = self._render(replace(wide, links=Links.NONE, rough=True), (), ratio)
+            rough = replace(wide, links=Links.NONE, rough=True)
+            self._surround = _finished(self._render(rough, ratio))
         painter.setClipRegion(bare)
         self._surround.paint(painter, self._sight)
 
@@ -180,15 +239,24 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
             self._matched = self.matches, self.diagram.mask(self.matches)
         return self._matched[1]
 
-    def _render(self, frame: Frame, labels: Sequence[Label], ratio: float) -> _Picture:
-        pixmap = QPixmap(round(frame.width * ratio), round(frame.height * ratio))
-        pixmap.setDevicePixelRatio(ratio)
-        pixmap.fill(QColor(theme().colours.canvas))
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not frame.rough)
-            paint_frame(painter, frame, self._colouring, labels, self.activation)
-            paint_labels(painter, frame, labels, self._letterings)
-        return _Picture(pixmap, frame.sight)
+    def _render(self, frame: Frame, ratio: float) -> Iterator[_Picture | None]:
+        """None wherever it can pause, and in the end the picture."""
+        colouring, letterings, activation = self._colouring, self._letterings, self.activation
+
+        def steps() -> Iterator[_Picture | None]:
+            labels = []
+            for label in () if frame.rough else place_labels(frame, letterings):
+                labels.append(label)
+                yield None
+            pixmap = QPixmap(round(frame.width * ratio), round(frame.height * ratio))
+            pixmap.setDevicePixelRatio(ratio)
+            pixmap.fill(QColor(theme().colours.canvas))
+            with QPainter(pixmap) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, not frame.rough)
+                yield from paint_frame(painter, frame, colouring, labels, letterings, activation)
+            yield _Picture(pixmap, frame, labels)
+
+        return steps()
 
     def _paint_hover(self, painter: QPainter) -> None:
         if self.hovered not in self.diagram.rows:
@@ -203,3 +271,7 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
         radius = frame.radii[row] + 4.5
         shape = shape_of(self.diagram.entries[row])
         paint_outline(painter, QPointF(point.real, point.imag), radius, shape)
+
+
+def _finished(steps: Iterator[_Picture | None]) -> _Picture:
+    return next(filter(None, steps))

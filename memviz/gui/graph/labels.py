@@ -58,31 +58,33 @@ class Letterings(NamedTuple):
         return self.captions if role is Role.CAPTION else self.titles
 
 
-def place_labels(frame: Frame, letterings: Letterings) -> list[Label]:
+def place_labels(frame: Frame, letterings: Letterings) -> Iterator[Label]:
     """Captions first, then selected and doubted entries, the links selected, and the rest."""
+    return filter(None, _attempts(frame, letterings))
+
+
+def _attempts(frame: Frame, letterings: Letterings) -> Iterator[Label | None]:
     board, titles = _Board(frame), letterings.titles
     for hull in [hull for hull in frame.hulls if hull.active][:_MOST_CAPTIONS]:
-        _place_caption(board, frame, hull, letterings)
+        yield _place_caption(board, frame, hull, letterings)
 
     rows = _rows_to_name(frame)
     urgent = (frame.selected | frame.diagram.doubted)[rows]
-    _place_titles(board, frame, rows[urgent], titles)
+    yield from _place_titles(board, frame, rows[urgent], titles)
 
     links = frame.links_of(frame.selected) if frame.selected.any() else rows[:0]
     links = links[frame.diagram.stored[links]][:_MOST_LINK_NAMES]
     for link, curve in zip(links, frame.curves(links, 20), strict=True):
         block = titles.wrap(frame.diagram.edges[link].type.replace("_", " "), _CAPTION_WIDTH, 1)
-        board.place(Role.LINK, link, _link_spots(block, curve.tolist()))
+        yield board.place(Role.LINK, link, _link_spots(block, curve.tolist()))
 
-    _place_titles(board, frame, rows[~urgent], titles)
-    return board.labels
+    yield from _place_titles(board, frame, rows[~urgent], titles)
 
 
 class _Board:
     """Which pixels are taken."""
 
     def __init__(self, frame: Frame) -> None:
-        self.labels: list[Label] = []
         self._width, self._height = frame.width, frame.height
         self._singled_out = np.zeros((frame.height, frame.width), bool)
         """By words and selected marks, which not even a plate may cover."""
@@ -111,7 +113,7 @@ class _Board:
         *,
         warns: bool = False,
         plate: bool = False,
-    ) -> bool:
+    ) -> Label | None:
         obstacles = self._singled_out if plate else self._taken
         for block, centre in spots:
             blocks = (block, below) if below else (block,)
@@ -128,9 +130,8 @@ class _Board:
             if not obstacles[area].any():
                 self._taken[area] = self._singled_out[area] = True
                 box = QRectF(inside, top, width, height)
-                self.labels.append(Label(role, int(row), block, box, below, warns, plate))
-                return True
-        return False
+                return Label(role, int(row), block, box, below, warns, plate)
+        return None
 
 
 def _cover(pixels: Mask, frame: Frame, rows: Indices) -> None:
@@ -140,10 +141,11 @@ def _cover(pixels: Mask, frame: Frame, rows: Indices) -> None:
         pixels[max(top, 0) : bottom + 1, max(left, 0) : right + 1] = True
 
 
-def _place_caption(board: _Board, frame: Frame, hull: Hull, letterings: Letterings) -> None:
+def _place_caption(board: _Board, frame: Frame, hull: Hull, letterings: Letterings) -> Label | None:
     """Its share of stale entries goes with it, where that cannot be seen from their marks."""
     topic, row, share = hull.island.topic, hull.island.members[0], hull.stale / hull.active
     below = letterings.titles.wrap(_stale_share(share), _CAPTION_WIDTH, 1)
+    warns = share >= _WORRYING
     # A large topic whose top is out of view has nowhere else for its name.
     plate = frame.far or (frame.crowded and hull.outline.imag.min() < -_CAPTION_WIDTH / 4)
     for extra in (below, None) if frame.crowded else (None,):
@@ -152,8 +154,9 @@ def _place_caption(board: _Board, frame: Frame, hull: Hull, letterings: Letterin
         else:
             rise = extra.height / 2 if extra else 0
             spots = _caption_spots(frame, topic, hull.outline, letterings.captions, rise)
-        if board.place(Role.CAPTION, row, spots, extra, warns=share >= _WORRYING, plate=plate):
-            return
+        if label := board.place(Role.CAPTION, row, spots, extra, warns=warns, plate=plate):
+            return label
+    return None
 
 
 def _stale_share(share: float) -> str:
@@ -162,19 +165,22 @@ def _stale_share(share: float) -> str:
     return "<1% stale" if share < 0.01 else f"{share:.0%} stale"
 
 
-def _place_titles(board: _Board, frame: Frame, rows: Indices, lettering: Lettering) -> None:
+def _place_titles(
+    board: _Board, frame: Frame, rows: Indices, lettering: Lettering
+) -> Iterator[Label | None]:
     if len(frame.diagram.ids) > FEW:
         # Setting a title is slow, and most marks in a large topic have no room for one.
         roomy = (frame.selected[row] or board.has_room_beside(frame, row) for row in rows)
         rows = rows[np.fromiter(roomy, bool)]
     # Everyone gets a try at the gap below their own mark before anyone takes a neighbour's.
-    unnamed = [
-        row
-        for row in rows
-        if not board.place(Role.TITLE, row, _title_spots(frame, row, lettering, modest=True))
-    ]
+    unnamed = []
+    for row in rows:
+        if label := board.place(Role.TITLE, row, _title_spots(frame, row, lettering, modest=True)):
+            yield label
+        else:
+            unnamed.append(row)
     for row in unnamed:
-        board.place(Role.TITLE, row, _title_spots(frame, row, lettering))
+        yield board.place(Role.TITLE, row, _title_spots(frame, row, lettering))
 
 
 def _rows_to_name(frame: Frame) -> Indices:

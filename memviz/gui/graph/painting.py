@@ -1,6 +1,6 @@
 """Drawing one frame of the graph."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -25,23 +25,31 @@ def paint_frame(
     frame: Frame,
     colouring: Colouring,
     labels: Sequence[Label],
+    letterings: Letterings,
     activation: Mapping[EntryId, float],
-) -> None:
-    """All but the labels' words. From afar, only what is singled out keeps its full mark."""
+) -> Iterator[None]:
+    """A layer at a time. From afar, only what is singled out keeps its full mark."""
     paint_crowd = paint_specks if frame.distant else paint_sprites
     paint_crowd(painter, frame, colouring, ~frame.active, _FADED)
+    yield
     paint_links(painter, frame)
+    yield
     veil_labels(painter, labels)
     if frame.selected.any():
         paint_highlighted_links(painter, frame, frame.links_of(frame.selected))
         veil_labels(painter, labels)
+    yield
     paint_hulls(painter, frame)
+    yield
     paint_glow(painter, frame, activation)
     marked = frame.active
     if frame.far:
         marked = marked & frame.selected & (np.count_nonzero(frame.selected) <= FEW)
         paint_specks(painter, frame, colouring, frame.active)
+    yield
     paint_sprites(painter, frame, colouring, marked)
+    yield
+    paint_labels(painter, frame, labels, letterings)
 
 
 def veil_labels(painter: QPainter, labels: Sequence[Label]) -> None:

@@ -120,7 +120,7 @@ def _paint(painter: QPainter, frame: Frame) -> None:
     """In shapes throughout, where the window stamps pixmaps."""
     colours, diagram = theme().colours, frame.diagram
     letterings = Letterings.like(QApplication.font())
-    labels = place_labels(frame, letterings)
+    labels = list(place_labels(frame, letterings))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillRect(QRect(0, 0, frame.width, frame.height), QColor(colours.canvas))
     paint_links(painter, frame)

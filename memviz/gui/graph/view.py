@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QNativeGestureEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QHideEvent, QNativeGestureEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from memviz.gui.graph.frame import Sight
@@ -79,6 +79,10 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
             self.fit()
         else:
             self._look(self._scale, self._origin)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.graph.stop_drawing()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
