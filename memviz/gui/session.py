@@ -219,10 +219,14 @@ class Session(QObject):
 
         def done(result: tuple[Memory, Snapshot, dict[EntryId, Place]]) -> None:
             self._memory, snapshot, places = result
-            self._watcher = Watcher(self._memory, self._stirred.emit, self.logged.emit)
             self.folder = self._memory.root
             self.opened.emit(places)
             self._show(snapshot)
+            if len(snapshot.view.entries) > MOST_AT_ONCE:
+                # Drawing comes first. A watcher begins with a look at everything, so can wait.
+                self._warming_due.start()
+            else:
+                self._watch()
             if then:
                 then()
 
@@ -308,18 +312,22 @@ class Session(QObject):
         if self._watcher:
             self._watcher.follow(snapshot.web.sources)
         self._linked |= snapshot.web.complete
-        if not before and len(snapshot.view.entries) > MOST_AT_ONCE:
-            self._warming_due.start()
         if not unchanged:
             self._publish()
         self.clock.follow(self.memory, snapshot.view)
         self.reloaded.emit()
+
+    def _watch(self) -> None:
+        assert self._snapshot, "no repository is open"
+        self._watcher = Watcher(self.memory, self._stirred.emit, self.logged.emit)
+        self._watcher.follow(self._snapshot.web.sources)
 
     def _warm_up(self) -> None:
         def done(_: object) -> None:
             self._linked = True
             self.refresh()
 
+        self._watch()
         entries = self.view.entries
         self.warming.start(Job("Preparing the search", partial(prepare_search, entries)))
         if not self._linked:

@@ -57,7 +57,8 @@ def take_snapshot(
     queue = review_queue(view.reviewable)
     cards = {item.served.id: item for item in queue}
     waiting = frozenset(item.served.id for item in queue if not item.routine)
-    entries = view.entries
+    # The first answer takes a look at every entry, which the GUI thread must be spared.
+    entries, _ = view.entries, view.next_end
     doubted = doubted_first(entries.pick(entries.where(is_doubted)))
     return Snapshot(view, web, Census(entries), cards, waiting, doubted, budget.usage(view))
 

@@ -1,9 +1,7 @@
-import math
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from memviz.gui.graph.places import Place
 from memviz.model.errors import Refusal
 from tests.graph.driver import BLANK, LEFT
 from tests.graph.samples import memory, served
@@ -60,12 +58,6 @@ def test_saved_places_need_no_layout(graph):
     graph.pane.set_entries(graph.entries, graph.edges)
     assert graph.jobs.idle
     assert graph.positions() == before
-
-
-def test_a_damaged_place_is_replaced(empty):
-    empty.pane.set_places({"a": Place(math.nan, 0)})
-    empty.show({"a": served("a")})
-    assert all_in_view(empty)
 
 
 def test_laying_out_again_keeps_pins(graph):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import partial
 from itertools import filterfalse
-from math import isfinite
 
 from PySide6.QtCore import QObject, Signal
 
@@ -48,7 +47,7 @@ class Placer(QObject):
         return self._job is not None
 
     def reset(self, places: Mapping[EntryId, Place]) -> None:
-        self.places = {entry: at for entry, at in places.items() if isfinite(at.x + at.y)}
+        self.places = dict(places)
         self._topics, self._former_topics, self._displaced = {}, {}, set()
         self.run()
 
