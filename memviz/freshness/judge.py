@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 
 from memviz.freshness.checking import Checker
@@ -75,7 +76,7 @@ class Judge:
         self._cache = copies and copies.parent
         if self._cache:
             reader.memo.load(self._cache)
-        self._lifetimes = lifetimes
+        self.lifetime = cache(partial(_lifetime, lifetimes))
         self._now = now
 
     def judge(self, record: Record) -> Judgement:
@@ -110,9 +111,10 @@ class Judge:
         elif not consulted <= reader.consulted:
             reader.consulted |= consulted
 
-    def lifetime(self, topic: str) -> float:
-        closest = max((t for t in self._lifetimes if within_topic(topic, t)), key=len, default=None)
-        return self._lifetimes[closest or "default"]
+
+def _lifetime(lifetimes: Mapping[str, float], topic: str) -> float:
+    closest = max((t for t in lifetimes if within_topic(topic, t)), key=len, default=None)
+    return lifetimes[closest or "default"]
 
 
 def _of_pointer(record: Record, findings: list[Finding]) -> list[Finding]:

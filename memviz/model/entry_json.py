@@ -1,6 +1,8 @@
 """An entry as it is stored in a revision. `docs/format.md` is the contract."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from sys import intern
 from typing import Any, TypeVar
 
 from memviz.model.entry import (
@@ -72,7 +74,7 @@ def entry_from_json(entry_id: EntryId, data: Json) -> Entry:
     rest = {"phrasings": [], "private": False, "attachments": [], **data}
     return Entry(
         id=entry_id,
-        topic=take(rest, "topic", str),
+        topic=intern(take(rest, "topic", str)),
         title=take(rest, "title", str),
         content=take(rest, "content", str),
         created=parse_time(take(rest, "created", str)),
@@ -80,30 +82,39 @@ def entry_from_json(entry_id: EntryId, data: Json) -> Entry:
         trust=Trust(take(rest, "trust", str)),
         confidence=take(rest, "confidence", float),
         importance=take(rest, "importance", float),
-        kind=take(rest, "kind", str),
+        kind=intern(take(rest, "kind", str)),
         tags=take_each(rest, "tags", str),
-        sources=tuple(_source(dict(item)) for item in take_each(rest, "sources", dict)),
-        links=tuple(_link(dict(item)) for item in take_each(rest, "links", dict)),
-        phrasings=tuple(_phrasing(dict(item)) for item in take_each(rest, "phrasings", dict)),
+        sources=_read_each(rest, "sources", _source),
+        links=_read_each(rest, "links", _link),
+        phrasings=_read_each(rest, "phrasings", _phrasing),
         pointer=_pointer(dict(take(rest, "pointer", dict))) if "pointer" in rest else None,
         imported=_imported(dict(take(rest, "imported", dict))) if "imported" in rest else None,
         lifetime=_lifetime(dict(take(rest, "lifetime", dict))) if "lifetime" in rest else None,
         private=take(rest, "private", bool),
-        attachments=tuple(_attachment(dict(one)) for one in take_each(rest, "attachments", dict)),
+        attachments=_read_each(rest, "attachments", _attachment),
         frontmatter={
             key: _typed(key, lines, str) for key, lines in take(rest, "frontmatter", dict).items()
         },
-        unknown=rest,
+        unknown=rest or {},  # An emptied dict keeps its room.
     )
 
 
 def take(data: dict[str, Any], key: str, kind: type[T]) -> T:
     """Remove a field from `data` and return it, checking its type."""
-    return _typed(key, data.pop(key, None), kind)
+    value = data.pop(key, None)
+    return value if type(value) is kind else _typed(key, value, kind)
 
 
 def take_each(data: dict[str, Any], key: str, kind: type[T]) -> tuple[T, ...]:
-    return tuple(_typed(key, item, kind) for item in take(data, key, list))
+    items = take(data, key, list)
+    return tuple([_typed(key, item, kind) for item in items]) if items else ()
+
+
+def _read_each(
+    data: dict[str, Any], key: str, read: Callable[[dict[str, Any]], T]
+) -> tuple[T, ...]:
+    items = take(data, key, list)
+    return tuple([read(dict(_typed(key, item, dict))) for item in items]) if items else ()
 
 
 def _typed(key: str, value: object, kind: type[T]) -> T:
@@ -207,5 +218,5 @@ def _phrasing(rest: dict[str, Any]) -> tuple[str, str]:
 
 
 def _link(rest: dict[str, Any]) -> Link:
-    target = EntryId(take(rest, "target", str))
-    return Link(target, take(rest, "type", str), take(rest, "weight", float), rest)
+    target, kind = EntryId(take(rest, "target", str)), intern(take(rest, "type", str))
+    return Link(target, kind, take(rest, "weight", float), rest or {})

@@ -131,6 +131,9 @@ class Table(Mapping[K, V]):
 
     def changed(self, changes: Mapping[K, V | None]) -> "Table[K, V]":
         """With these values, where None takes a key out. It is this table if nothing changes."""
+        if not (self._base.rows or self._own):
+            rows = {key: value for key, value in changes.items() if value is not None}
+            return self._relative(_Base(rows), {}, len(rows)) if rows else self
         real = {key: value for key, value in changes.items() if self.get(key) is not value}
         if not real:
             return self

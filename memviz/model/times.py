@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 import humanize
 
@@ -21,6 +22,7 @@ def format_time(moment: datetime) -> str:
     return moment.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
+@lru_cache(maxsize=64)  # An entry and its revisions mostly repeat one time.
 def parse_time(text: str) -> datetime:
     """Read an ISO 8601 date or time; one with no zone is in UTC. Raises `ValueError`."""
     moment = datetime.fromisoformat(text.strip())

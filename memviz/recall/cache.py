@@ -122,6 +122,8 @@ class Cache:
         # The file is closed after each use, so that it can be deleted on any system.
         with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS)) as db:
             db.execute("PRAGMA secure_delete = ON")
+            # At worst a power cut damages the file, which is then built again.
+            db.execute("PRAGMA synchronous = OFF")
             # Tied to the place it was built in, a file that came with a clone is not believed.
             seal = f"{self._version()} {path.stat().st_ino} {str(path)!a}"
             result = self._transact(db, seal, without_purged)

@@ -58,7 +58,10 @@ class Network:
     def links_to(self, entry_id: EntryId) -> list[Edge]:
         sources = (self._entries[i] for i in sorted(self._linked_from.get(entry_id, ())))
         return [
-            edge for entry in sources for edge in self._stored(entry) if edge.target == entry_id
+            Edge(entry.id, entry_id, link.type, link.weight)
+            for entry in sources
+            for link in entry.links
+            if link.target == entry_id != entry.id and entry_id in self._entries
         ]
 
     def edges(self) -> list[Edge]:

@@ -40,21 +40,34 @@ class _Vocabulary:
 
     def __init__(self) -> None:
         self._using: dict[str, list[EntryId]] = defaultdict(list)
+        self._listing = ""
+        """Each run, with a space after it. One text is searched far faster than many."""
 
     def follow(
         self, before: Table[EntryId, Entry], after: Table[EntryId, Entry], keys: Set[EntryId]
     ) -> None:
+        added, removed = [], False
         for entry_id in keys:
             old, new = _runs(before.get(entry_id)), _runs(after.get(entry_id))
             for run in old - new:
                 self._using[run].remove(entry_id)
                 if not self._using[run]:
                     del self._using[run]
+                    removed = True
             for run in new - old:
+                if run not in self._using:
+                    added.append(run)
                 self._using[run].append(entry_id)
+        kept, runs = ("", list(self._using)) if removed else (self._listing, added)
+        self._listing = kept + " ".join([*runs, ""])
 
     def containing(self, part: str) -> set[EntryId]:
-        return set().union(*[self._using[run] for run in self._using if part in run])
+        found: set[EntryId] = set()
+        listing, end = self._listing, 0
+        while (at := listing.find(part, end)) >= 0:
+            end = listing.index(" ", at)
+            found.update(self._using[listing[listing.rfind(" ", 0, at) + 1 : end]])
+        return found
 
 
 def _look_up(

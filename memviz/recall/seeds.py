@@ -84,4 +84,6 @@ def _mentions(entry: Entry, match: Match) -> str:
     for word in words("\n".join(fields(entry))):
         if stem(word) in telling:
             written.setdefault(stem(word), word)
+            if len(written) == len(telling):
+                break
     return f"Mentions {', '.join(written.values())}"

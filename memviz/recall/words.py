@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import filterfalse
 
+from Stemmer import Stemmer
+
 from memviz.model.text import fold
 
 _LONGEST = 40
@@ -47,10 +49,7 @@ def terms(text: str) -> list[str]:
     return [stem(word) for word in words(text)]
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    # The library loads some thirty languages, which a command that analyses nothing can skip.
-    import snowballstemmer
-
     # A stemmer keeps state as it works, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(_BRITISH.sub("iz", word)))
+    return str(Stemmer("english", 0).stemWord(_BRITISH.sub("iz", word)))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -88,9 +89,22 @@ class Config:
 
 def read_config(path: Path) -> Config:
     """Refuses a store from a newer format, before anything in it has been touched."""
-    text = ""
     try:
-        text = _text(path)
+        config, version = _understood(_text(path))
+    except Refusal as refusal:
+        config, version = _damaged(refusal), FORMAT
+    if version > FORMAT:
+        raise Refusal(
+            f"{path} says that this memory is in format {version}, and this memviz reads up to "
+            f"format {FORMAT}. Upgrade memviz to open it. Nothing was changed."
+        )
+    return config
+
+
+@lru_cache(maxsize=4)
+def _understood(text: str) -> tuple[Config, int]:
+    """The settings, and the format that they state."""
+    try:
         values = _parse(text)
         version = values.get("format", FORMAT)
         if not isinstance(version, int):
@@ -112,17 +126,15 @@ def read_config(path: Path) -> Config:
             sync=_sync_config(values.get("sync", {})),
         )
     except Refusal as refusal:
-        # The very line that is wrong may be the one that was meant to hold agents back.
-        until = "Until it is fixed, agents can only read, and otherwise the default settings apply."
-        config = Config(agents=AgentMode.READ, damage=f"{shorten(str(refusal), 500)} {until}")
         stated = re.search(r"""(?m)^[ \t]*format\s*=\s*["']?(\d{1,9})""", text)
-        version = int(stated[1]) if stated else FORMAT
-    if version > FORMAT:
-        raise Refusal(
-            f"{path} says that this memory is in format {version}, and this memviz reads up to "
-            f"format {FORMAT}. Upgrade memviz to open it. Nothing was changed."
-        )
-    return config
+        return _damaged(refusal), int(stated[1]) if stated else FORMAT
+    return config, version
+
+
+def _damaged(refusal: Refusal) -> Config:
+    # The very line that is wrong may be the one that was meant to hold agents back.
+    until = "Until it is fixed, agents can only read, and otherwise the default settings apply."
+    return Config(agents=AgentMode.READ, damage=f"{shorten(str(refusal), 500)} {until}")
 
 
 def read_values(path: Path) -> dict[str, Any]:

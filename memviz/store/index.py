@@ -26,7 +26,7 @@ from memviz.model.table import Table
 from memviz.store.index_file import IndexDamaged, connect, decoding, in_memory, is_damage
 from memviz.store.layout import HISTORY
 from memviz.store.private_keys import PrivateKeys
-from memviz.store.record_json import dump_record, load_record
+from memviz.store.record_json import dump_record, load_records
 from memviz.store.secrets import secret_in_revision
 
 _SEALED_RECORD = "sealed"
@@ -92,6 +92,8 @@ class Index:
         written = self._db.total_changes
         try:
             with self._db:
+                # Or SQLite would lock and check the file anew for each read.
+                self._db.execute("BEGIN")
                 yield
             self._compact()
         except BaseException as error:
@@ -277,12 +279,10 @@ class Index:
             changed.update(self._db.execute(query, (self._generation,)))
             if _SEALED_RECORD in changed.values():
                 self._keys_tried = self.keys.stamp()
+            plain: dict[EntryId, Record | None]
+            plain = {entry: None for entry, text in changed.items() if text != _SEALED_RECORD}
             with decoding():
-                plain = {
-                    entry: load_record(entry, text) if text else None
-                    for entry, text in changed.items()
-                    if text != _SEALED_RECORD
-                }
+                plain.update(load_records({e: changed[e] for e in plain if changed[e]}))
             sealed = {entry: self._sealed_record(entry) for entry in changed.keys() - plain.keys()}
             self._locked = {entry for entry, record in sealed.items() if record and record.locked}
             self._records = self._records.changed(plain | sealed)

@@ -1,7 +1,11 @@
 """A record as the index keeps it. A cache's format, which may change with `index_file.VERSION`."""
 
 import json
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from functools import lru_cache
+from itertools import islice
+from typing import Any
 
 from memviz.model.conflict import ConflictType, VersionConflict
 from memviz.model.entry import EntryId, Link
@@ -10,6 +14,12 @@ from memviz.model.record import Record
 from memviz.model.revision import Actor
 from memviz.model.times import format_time, parse_time
 from memviz.model.vote import Vote
+
+_AT_ONCE = 200
+
+# Thousands of records hold the same few of these, and might as well hold the very same.
+_actor = lru_cache(maxsize=256)(Actor)
+_shared = lru_cache(maxsize=256)(frozenset[Any])
 
 
 def dump_record(record: Record) -> str:
@@ -50,20 +60,28 @@ def dump_record(record: Record) -> str:
     )
 
 
-def load_record(entry_id: EntryId, text: str) -> Record:
-    data = json.loads(text)
+def load_records(texts: Mapping[EntryId, str]) -> Iterator[tuple[EntryId, Record]]:
+    waiting = iter(texts)
+    while some := list(islice(waiting, _AT_ONCE)):
+        # Within one document, the parser makes each key only once.
+        parsed = json.loads(f"[{','.join(texts[entry_id] for entry_id in some)}]")
+        for entry_id, data in zip(some, parsed, strict=True):
+            yield entry_id, _record(entry_id, data)
+
+
+def _record(entry_id: EntryId, data: dict[str, Any]) -> Record:
     return Record(
         entry=entry_from_json(entry_id, data["entry"]),
         heads=tuple(data["heads"]),
         deleted=data["deleted"],
-        author=Actor(*data["author"]),
+        author=_actor(*data["author"]),
         written=parse_time(data["written"]),
         updated=parse_time(data["updated"]),
-        vouchers=frozenset(data["vouchers"]),
-        pinners=frozenset(data.get("pinners", ())),
+        vouchers=_shared(tuple(data["vouchers"])),
+        pinners=_shared(tuple(data["pinners"])),
         protected=data["protected"],
         corrected=data["corrected"],
-        dismissed=frozenset(map(tuple, data["dismissed"])),
+        dismissed=_shared(tuple(map(tuple, data["dismissed"]))),
         unaccepted=data["unaccepted"],
         agents_alone=data["agents_alone"],
         removal=data["removal"],
