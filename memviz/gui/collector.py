@@ -10,7 +10,7 @@ import time
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QCursor
 
-_TICK_MS = 50
+_TICK_MS, _BUSY_TICK_MS = 50, 10
 _GROWTH = 1.5
 _QUIET_SECONDS = 10
 _OVERDUE_SECONDS = 600
@@ -26,14 +26,15 @@ class Collector(QObject):
         self._pointer = QCursor.pos()
         self._stirred = self._swept = self._looked = time.monotonic()
         gc.disable()
-        timer = QTimer(self, interval=_TICK_MS)
-        timer.timeout.connect(lambda: self.tick(time.monotonic()))
-        timer.start()
+        self._timer = QTimer(self, interval=_TICK_MS)
+        self._timer.timeout.connect(lambda: self.tick(time.monotonic()))
+        self._timer.start()
 
     def tick(self, now: float) -> None:
-        if gc.get_count()[0] > gc.get_threshold()[0]:
+        if busy := gc.get_count()[0] > gc.get_threshold()[0]:
             gc.collect(1)
             self._stirred = now
+        self._timer.setInterval(_BUSY_TICK_MS if busy else _TICK_MS)
         if now - self._looked < _QUIET_SECONDS:
             return
         pointer, self._pointer, self._looked = self._pointer, QCursor.pos(), now

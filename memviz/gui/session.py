@@ -301,7 +301,7 @@ class Session(QObject):
         self.clock.stop()
         if self._watcher:
             self._watcher.stop()
-        self._memory = self._snapshot = self._watcher = self._opening = None
+        self._memory = self._snapshot = self._watcher = self._opening = self._refreshing = None
         self._linked = False
         self._warming_due.stop()
 
@@ -314,6 +314,9 @@ class Session(QObject):
         self._linked |= snapshot.web.complete
         if not unchanged:
             self._publish()
+        elif before and before.web is not snapshot.web:
+            self.updated.emit()
+            self.selection_changed.emit()
         self.clock.follow(self.memory, snapshot.view)
         self.reloaded.emit()
 

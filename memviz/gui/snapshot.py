@@ -42,7 +42,7 @@ class Snapshot:
     """The worst first."""
     usage: budget.Usage
     edition: object = field(default_factory=object)
-    """Shared by snapshots that show the same."""
+    """Shared by snapshots of equal views."""
 
 
 def take_snapshot(
@@ -52,8 +52,7 @@ def take_snapshot(
     view = memory.view(progress)
     web = _web(view.entries, previous, progress, hurried=hurried)
     if previous and view == previous.view:
-        edition = previous.edition if web is previous.web else object()
-        return replace(previous, view=view, web=web, edition=edition)
+        return replace(previous, view=view, web=web)
     queue = review_queue(view.reviewable)
     cards = {item.served.id: item for item in queue}
     waiting = frozenset(item.served.id for item in queue if not item.routine)

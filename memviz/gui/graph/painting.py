@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from memviz.gui.graph.colouring import Colouring
-from memviz.gui.graph.frame import FEW, Frame
+from memviz.gui.graph.frame import FEW, Frame, Hull
 from memviz.gui.graph.geometry import Points
 from memviz.gui.graph.labels import Label, Letterings, Role
 from memviz.gui.graph.lights import paint_glow
@@ -28,7 +28,7 @@ def paint_frame(
     letterings: Letterings,
     activation: Mapping[EntryId, float],
 ) -> Iterator[None]:
-    """A layer at a time. From afar, only what is singled out keeps its full mark."""
+    """It yields wherever it can pause. From afar, only what is singled out keeps its full mark."""
     paint_crowd = paint_specks if frame.distant else paint_sprites
     paint_crowd(painter, frame, colouring, ~frame.active, _FADED)
     yield
@@ -38,8 +38,9 @@ def paint_frame(
     if frame.selected.any():
         paint_highlighted_links(painter, frame, frame.links_of(frame.selected))
         veil_labels(painter, labels)
-    yield
-    paint_hulls(painter, frame)
+    for hull in frame.hulls:
+        yield
+        paint_hull(painter, frame, hull)
     yield
     paint_glow(painter, frame, activation)
     marked = frame.active
@@ -48,8 +49,9 @@ def paint_frame(
         paint_specks(painter, frame, colouring, frame.active)
     yield
     paint_sprites(painter, frame, colouring, marked)
-    yield
-    paint_labels(painter, frame, labels, letterings)
+    for label in labels:
+        yield
+        paint_label(painter, frame, label, letterings)
 
 
 def veil_labels(painter: QPainter, labels: Sequence[Label]) -> None:
@@ -59,33 +61,27 @@ def veil_labels(painter: QPainter, labels: Sequence[Label]) -> None:
         painter.fillRect(label.box.adjusted(1, 0, -1, 0), veil)
 
 
-def paint_hulls(painter: QPainter, frame: Frame) -> None:
+def paint_hull(painter: QPainter, frame: Frame, hull: Hull) -> None:
     colours = theme().colours
-    for hull in frame.hulls:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(tint(colours.dim, 0.075 if hull.active else 0.025))
+    painter.drawConvexPolygon(polygon(hull.outline))
+    if frame.far and hull.stale:
+        painter.setPen(QPen(QColor(colours.stale), 2, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPolyline(polygon(_arc(hull.outline, hull.stale / hull.active)))
+
+
+def paint_label(painter: QPainter, frame: Frame, label: Label, letterings: Letterings) -> None:
+    colours, box = theme().colours, label.box
+    if label.plate:
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(tint(colours.dim, 0.075 if hull.active else 0.025))
-        painter.drawConvexPolygon(polygon(hull.outline))
-        if frame.far and hull.stale:
-            painter.setPen(QPen(QColor(colours.stale), 2, c=Qt.PenCapStyle.RoundCap))
-            painter.drawPolyline(polygon(_arc(hull.outline, hull.stale / hull.active)))
-
-
-def paint_labels(
-    painter: QPainter, frame: Frame, labels: Sequence[Label], letterings: Letterings
-) -> None:
-    colours = theme().colours
-    for label in labels:
-        box, lettering = label.box, letterings.of(label.role)
-        if label.plate:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(tint(colours.canvas, 0.86))
-            painter.drawRoundedRect(box, 4, 4)
-        painter.setPen(QColor(_ink(frame, label)))
-        lettering.paint(painter, label.block, box)
-        if label.below:
-            painter.setPen(QColor(colours.stale if label.warns else colours.dim))
-            below = QRectF(box.adjusted(0, label.block.height, 0, 0))
-            letterings.titles.paint(painter, label.below, below)
+        painter.setBrush(tint(colours.canvas, 0.86))
+        painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(QColor(_ink(frame, label)))
+    letterings.of(label.role).paint(painter, label.block, box)
+    if label.below:
+        painter.setPen(QColor(colours.stale if label.warns else colours.dim))
+        letterings.titles.paint(painter, label.below, box.adjusted(0, label.block.height, 0, 0))
 
 
 def _ink(frame: Frame, label: Label) -> str:

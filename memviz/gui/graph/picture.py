@@ -22,7 +22,7 @@ from memviz.gui.graph.geometry import bounds
 from memviz.gui.graph.labels import Letterings, place_labels
 from memviz.gui.graph.layout import lay_out
 from memviz.gui.graph.looks import paint_look
-from memviz.gui.graph.painting import paint_hulls, paint_labels, veil_labels
+from memviz.gui.graph.painting import paint_hull, paint_label, veil_labels
 from memviz.gui.graph.places import Place
 from memviz.gui.graph.strokes import paint_links
 from memviz.gui.importing.naming import short_title
@@ -125,11 +125,13 @@ def _paint(painter: QPainter, frame: Frame) -> None:
     painter.fillRect(QRect(0, 0, frame.width, frame.height), QColor(colours.canvas))
     paint_links(painter, frame)
     veil_labels(painter, labels)
-    paint_hulls(painter, frame)
+    for hull in frame.hulls:
+        paint_hull(painter, frame, hull)
     inks, ink_of, _ = colour_entries(diagram, ColourBy.FRESHNESS)
     for row, point in enumerate(frame.points.tolist()):
         painter.setTransform(QTransform.fromTranslate(point.real, point.imag))
         look = diagram.looks[diagram.look_of[row]]._replace(pinned=False)
         paint_look(painter, look, float(frame.radii[row]), inks[ink_of[row]], colours)
     painter.resetTransform()
-    paint_labels(painter, frame, labels, letterings)
+    for label in labels:
+        paint_label(painter, frame, label, letterings)

@@ -1,0 +1,44 @@
+import gc
+import time
+import weakref
+
+import pytest
+from PySide6.QtCore import QObject
+
+from memviz.gui.collector import Collector
+
+
+class Knot:
+    def __init__(self):
+        self.itself = self
+
+
+@pytest.fixture
+def collector(qapp):
+    parent = QObject()
+    gc.collect()
+    collector = Collector(parent)
+    yield collector
+    collector.findChild(QObject).stop()
+    gc.enable()
+
+
+def test_new_garbage_waits_for_a_tick(collector):
+    knots = [weakref.ref(Knot()) for _ in range(5000)]
+    assert all(knot() for knot in knots)
+    collector.tick(time.monotonic())
+    assert not any(knot() for knot in knots)
+
+
+def test_old_garbage_waits_until_the_heap_has_grown_and_all_is_quiet(collector, monkeypatch):
+    knots, now = [Knot() for _ in range(5000)], time.monotonic()
+    knot = weakref.ref(knots[0])
+    collector.tick(now)
+    knots.clear()
+    collector.tick(now + 20)
+    assert knot()
+    monkeypatch.setattr("sys.getallocatedblocks", lambda: 10**12)
+    collector.tick(now + 25)
+    assert knot()
+    collector.tick(now + 40)
+    assert not knot()
