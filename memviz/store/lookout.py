@@ -8,6 +8,7 @@ from memviz.model.entry import EntryId
 from memviz.model.record import Record
 from memviz.model.table import Table
 from memviz.sentry import Sentry
+from memviz.store.index import FileRow, Index
 from memviz.store.layout import HISTORY, NODES, Layout
 
 _OURS = tuple(f"{folder}/" for folder in (*NODES.values(), *HISTORY.values()))
@@ -17,8 +18,9 @@ class Lookout:
     """It outlives the visits, and is used by one at a time."""
 
     def __init__(self) -> None:
-        self.records: Table[EntryId, Record] = Table()
-        """As they were when the entry files were last all in step."""
+        # As they were when the entry files were last all in step.
+        self._records: Table[EntryId, Record] = Table()
+        self._filed: Table[EntryId, FileRow] = Table()
         self._sentry = Sentry()
         self._watching: tuple[Layout, object] | None = None
         self._paths: set[str] | None = None
@@ -40,9 +42,13 @@ class Lookout:
             self._suspect(layout, path)
         return self._paths
 
-    def settle(self, records: Table[EntryId, Record], still: Iterable[str] | None) -> None:
+    def stirred(self, index: Index) -> set[EntryId]:
+        """The entries whose history, or whose file as the index knows it, has changed since."""
+        return index.records().differing(self._records) | index.filed().differing(self._filed)
+
+    def settle(self, index: Index, still: Iterable[str] | None) -> None:
         """The suspects have been looked at. `still` are the next ones, or None for all."""
-        self.records = records
+        self._records, self._filed = index.records(), index.filed()
         self._paths = None if still is None else set(still)
 
     def distrust(self) -> None:

@@ -224,15 +224,13 @@ class Visit:
 
     def _finish(self, lookout: Lookout, survey: Survey, progress: Progress) -> None:
         """Bring the entry files and the mirror up to the history that has been followed."""
-        records, suspects = self.index.records(), self._suspects
-        entries = None
-        if suspects is not None:
-            entries = survey.entries | records.differing(lookout.records)
+        suspects = self._suspects
+        entries = None if suspects is None else survey.entries | lookout.stirred(self.index)
         self.tree.write(progress, entries)
         self._keep_in_mirror(self._sound_packs(suspects))
         # Nothing reports on the mirror, so while anything is amiss there, all is looked at.
         amiss = self._mirror_failure or (suspects is None and self.lost_packs())
-        lookout.settle(records, None if amiss else self.tree.troubled())
+        lookout.settle(self.index, None if amiss else self.tree.troubled())
 
     def _distrust(self) -> None:
         self._suspects = None

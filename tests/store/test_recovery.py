@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from memviz.actions.upkeep import examine, forget_lost, init_store, recover
 from memviz.model.errors import Refusal, Remedy
 from memviz.store.index import Index
 from memviz.store.index_file import IndexDamaged
+from memviz.store.work_tree import MANY
 from tests.repository import Repository, edit, files_below
 
 
@@ -56,6 +58,19 @@ def test_files_that_outlive_their_history_are_not_taken_for_new(repo, entry):
     served = repo.get(entry)
     assert (served.freshness, served.confirmed) == ("stale", True)
     assert (repo.actions(), remedies(repo)) == (["store"], [])
+
+
+@pytest.mark.parametrize("harm", [lambda file: file.write_text("---\n: [\n"), Path.unlink])
+def test_a_process_that_has_long_known_of_the_harm_writes_the_files_again(repo, harm):
+    for number in range(MANY):
+        repo.store(f"Fact {number}", "Text.")
+    files = {repo.root / served.file for served in repo.view().entries.values()}
+    whole = {file: file.read_bytes() for file in files}
+    for file in files:
+        harm(file)
+    assert remedies(repo) == remedies(repo) != []
+    assert recover(repo.memory).files == MANY
+    assert {file: file.read_bytes() for file in files} == whole
 
 
 def test_recovering_a_sound_store_does_nothing(repo):
