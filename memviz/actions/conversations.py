@@ -37,7 +37,7 @@ def live_conversations(memory: Memory, view: View) -> list[Conversation]:
     It reads no file. Ask again for a new view, or when `memory.ephemera.version` changes.
     """
     notes = defaultdict(list)
-    for served in (*view.entries.values(), *memory.ephemeral_notes().values()):
+    for served in (*view.notes, *memory.ephemeral_notes().values()):
         if conversation := conversation_of(served.entry):
             notes[conversation].append(served)
     found = [

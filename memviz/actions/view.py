@@ -60,9 +60,15 @@ class View:
         )
 
     @property
+    def notes(self) -> list[Served]:
+        """The entries that are not for ever."""
+        apart = self.entries.pick(self.entries.where(_is_set_apart))
+        return [served for served in apart if served.entry.lifetime]
+
+    @property
     def next_end(self) -> datetime | None:
         """When the next note ends. No file changes then, so only a timer can tell."""
-        spans = (self.entries[i].entry.lifetime for i in self.entries.where(_is_set_apart))
+        spans = (served.entry.lifetime for served in self.notes)
         return min((lifetime.ends for lifetime in spans if lifetime), default=None)
 
     def for_agents(self, conversation: str = "", grant: Grant = _UNLIMITED) -> "View":

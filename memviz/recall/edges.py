@@ -67,7 +67,7 @@ class Network:
     def edges(self) -> list[Edge]:
         """The stored links, then a few inferred ones for each entry."""
         stored = (edge for entry in self._entries.values() for edge in self._stored(entry))
-        return [*stored, *map(self._edge, sorted(self._inference.all()))]
+        return [*stored, *map(self._edge, self._inference.all())]
 
     def describe(self) -> dict[str, int]:
         if self._description is None:

@@ -54,7 +54,9 @@ class Inference:
         return self._joined.get(entry_id, ())
 
     def all(self) -> list[Turn]:
-        return [turn for end, turns in self._joined.items() for turn in turns if turn[1] == end]
+        """Always in the same order. One long sort would hold up every other thread."""
+        ends = sorted(self._joined)
+        return [turn for end in ends for turn in sorted(self._joined[end]) if turn[1] == end]
 
     def reason(self, turn: Turn) -> str:
         minus_weight, one, other = turn
@@ -135,7 +137,8 @@ class Inference:
                 self._part(turn)
                 unsettled.update(turn[1:])
         queued = {turn for entry_id in unsettled for turn in turns(entry_id)}
-        queue, displaced = sorted(queued), []
+        queue, displaced = list(queued), []
+        heapq.heapify(queue)
         while queue:
             turn = heapq.heappop(queue)
             _, one, other = turn
