@@ -14,6 +14,7 @@ from memviz.model.errors import Problem, Remedy
 from memviz.model.revision import Action
 from memviz.model.text import count_entries
 from memviz.model.times import ago
+from memviz.recall.served import is_private
 from memviz.store.archive import Manifest
 
 
@@ -97,7 +98,8 @@ class Banners(QWidget):
         )
 
     def _show_locked(self) -> None:
-        locked = sum(served.record.locked for served in self._session.entries.values())
+        entries = self._session.entries
+        locked = sum(entries[entry].record.locked for entry in entries.where(is_private))
         self._locks_put_off &= locked > 0
         text = f"Locked, and so not read or searched: {count_entries(locked)}."
 
@@ -116,7 +118,7 @@ class Banners(QWidget):
 
     def _show_budget(self) -> None:
         session = self._session
-        if not (session.ready and (usage := budget.usage(session.view)).high):
+        if not ((usage := session.usage) and usage.high):
             self._put_off = None
             self.budget.clear()
             return

@@ -54,6 +54,8 @@ class Welcome(QFrame):
 
     def _update(self) -> None:
         session = self._session
+        if session.entries:
+            return
         state = session.folder, session.ready, session.failure, len(session.proposed)
         focused = self.window().focusWidget()
         had_focus = focused is self or self.isAncestorOf(focused)

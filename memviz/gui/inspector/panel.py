@@ -38,7 +38,6 @@ from memviz.gui.widgets import Badge, KeyButton, Slot
 from memviz.model.entry import EntryId
 from memviz.model.states import Freshness, Standing
 from memviz.model.text import count_entries
-from memviz.recall.selection import doubted_first
 from memviz.recall.served import Served
 
 Details = tuple[tuple[Explanation, ...], tuple[Step, ...]]
@@ -255,11 +254,11 @@ class Inspector(QScrollArea):
             self._head.fill(entries, lambda: _several(entries))
             listed, name = entries, "Selected"
         else:
-            listed = doubted_first(s for s in session.on_page.values() if not s.freshness.holds)
+            listed = [] if session.page is Page.TRASH else list(session.doubted)
             name, state = "In doubt", (session.page, len(session.on_page), len(listed))
             self._head.fill(state, lambda: _nothing_selected(*state, self._review))
         self._others.fill(
-            listed and (name, listed),
+            listed and (name, len(listed), listed[:_MOST_LISTED]),
             lambda: sections.entry_rows(name, listed, _MOST_LISTED, self._commands),
         )
 

@@ -9,6 +9,7 @@ from memviz.actions.conversations import Conversation, dismiss_offers, end_conve
 from memviz.gui.commands import Commands
 from memviz.gui.dialogs.question import Question
 from memviz.gui.edits import Deed, name_of
+from memviz.gui.facets import Group
 from memviz.gui.lifetimes.consolidating import ConsolidateDialog
 from memviz.gui.parts import make_action
 from memviz.gui.session import Page, Session
@@ -71,13 +72,14 @@ class Keeping(QObject):
     def _offer(self) -> None:
         """The menus of someone who has no notes say nothing of them."""
         session = self._session
-        stored = [served.entry for served in (*session.entries.values(), *session.trash.values())]
-        noted = any(entry.lifetime for entry in stored)
+        trashed = [served.entry for served in session.trash.values()]
+        noted = (session.ready and bool(session.view.next_end)) or any(e.lifetime for e in trashed)
+        kinds = session.census.values(Group.KIND) | {entry.kind for entry in trashed}
         talking = bool(session.clock.conversations)
         for action in self.for_selection:
             action.setVisible(noted or talking)
         self.end.setVisible(talking)
-        self.consolidate.setVisible(noted or any(entry.kind in EPISODES for entry in stored))
+        self.consolidate.setVisible(noted or not kinds.isdisjoint(EPISODES))
 
     def _enable(self) -> None:
         notes = self.notes

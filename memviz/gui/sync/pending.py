@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from memviz.gui.jobs import Job, JobQueue
 from memviz.gui.session import Session
 from memviz.model.progress import Progress
+from memviz.recall.served import Served
 from memviz.sync.knowledge.run import Item
 from memviz.sync.knowledge.triggers import Trigger
 
@@ -75,8 +76,7 @@ class Pending(QObject):
             self.changed.emit()
             return
         view = session.view
-        entries = *view.entries.values(), *view.trash.values()
-        pointers = [(s.record.heads, s.freshness) for s in entries if s.entry.pointer]
+        pointers = view.entries.mapped(_standing), view.trash.mapped(_standing)
         before, self._basis = self._basis, (view.branch, view.config, pointers)
         if before != self._basis:
             self.recount()
@@ -123,3 +123,8 @@ class Pending(QObject):
             self.changed.emit()
         if trigger:
             self.due.emit(trigger)
+
+
+def _standing(served: Served) -> object:
+    """Only a pointer has one."""
+    return (served.record.heads, served.freshness) if served.entry.pointer else None
