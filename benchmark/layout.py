@@ -14,7 +14,7 @@ from memviz.actions.memory import Memory
 from memviz.gui.graph.geometry import Floats, Points, as_points
 from memviz.gui.graph.layout import lay_out
 from memviz.model.entry import EntryId
-from memviz.recall.edges import Edge, build_graph, find_edges
+from memviz.recall.edges import Edge, find_edges
 
 ROUNDS, THEIR_ROUNDS = 7, 3
 PICTURE, CLEARANCE = 800, 8
@@ -29,7 +29,9 @@ def measure(bench: Bench) -> Iterator[Row]:
         return
     _provide_scipy(bench)
     topics, edges = _graph(bench, bench.small)
-    graph, name = build_graph(topics, edges), f"Layout at {bench.small:,}"
+    name = f"Layout at {bench.small:,}"
+    graph: nx.Graph[EntryId] = nx.empty_graph(topics)
+    graph.add_edges_from((edge.source, edge.target) for edge in edges)
     ours = as_points(place.point for _, place in sorted(lay_out(topics, edges, {}).items()))
     taken = median(seconds(lay_out, topics, edges, {}) for _ in range(ROUNDS))
     say("Laying out with networkx")

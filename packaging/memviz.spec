@@ -27,7 +27,7 @@ UNUSED_MODULES = [
     # Qt
     *(f"PySide6.Qt{name}" for name in ("DBus", "Designer", "Network", "PrintSupport", "Qml")),
     *(f"PySide6.Qt{name}" for name in ("Quick", "Sql", "SvgWidgets", "Test", "UiTools", "Xml")),
-    # What pyqtgraph, networkx and numpy can work with, or offer besides
+    # What pyqtgraph and numpy can work with, or offer besides
     *("IPython", "cupy", "h5py", "matplotlib", "numba", "OpenGL", "pandas", "PIL", "scipy"),
     *(f"pyqtgraph.{name}" for name in ("examples", "flowchart", "jupyter", "opengl")),
     *(f"numpy.{name}" for name in ("distutils", "f2py", "testing")),

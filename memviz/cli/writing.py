@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from memviz.actions import reports
+from memviz.actions import reports, write_reports
 from memviz.actions.privacy import KEEP_THE_KEY
 from memviz.actions.suggestions import use_suggestions
 from memviz.actions.trash import delete_entries, restore_entries, restore_revision
@@ -75,7 +75,7 @@ def add(
     outcome = store_entry(memory, memory.person(), draft)
     if first:
         warn(KEEP_THE_KEY)
-    return _told(outcome, "Stored", reports.store_report(memory, outcome))
+    return _told(outcome, "Stored", write_reports.store_report(memory, outcome))
 
 
 @command("correct")
@@ -114,7 +114,7 @@ def correct(
     return _told(
         outcome,
         "Corrected",
-        reports.correct_report(memory, outcome, "append" if append else "replace"),
+        write_reports.correct_report(memory, outcome, "append" if append else "replace"),
     )
 
 

@@ -3,15 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from memviz.model.entry import Entry, EntryId
 from memviz.model.table import Table
 from memviz.recall.inference import Inference, Turn
-
-# networkx is slow to import, and serving agents has no need of it.
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,13 +73,13 @@ class Network:
                 if entry.links
                 for edge in self._stored(entry)
             ]
-            joined, parts = _count_parts([*stored, *inferred])
-            orphans = len(self._entries) - joined
+            groups = groups_joined_by([*stored, *inferred])
+            orphans = len(self._entries) - sum(map(len, groups))
             self._description = {
                 "nodes": len(self._entries),
                 "edges": len(stored) + len(inferred),
                 "inferredEdges": len(inferred),
-                "components": parts + orphans,
+                "components": len(groups) + orphans,
                 "orphans": orphans,
             }
         return dict(self._description)
@@ -116,39 +111,18 @@ def describe_graph(entries: Table[EntryId, Entry]) -> dict[str, int]:
         return network.describe()
 
 
-def build_graph(ids: Iterable[EntryId], edges: Iterable[Edge]) -> "nx.Graph[EntryId]":
-    import networkx as nx
-
-    graph: nx.Graph[EntryId] = nx.Graph()
-    graph.add_nodes_from(ids)
-    graph.add_edges_from((edge.source, edge.target) for edge in edges)
-    return graph
-
-
-def neighbourhood(
-    graph: "nx.Graph[EntryId]", around: Iterable[EntryId], depth: int
-) -> set[EntryId]:
-    """The entries at most `depth` edges away from any of `around`."""
-    import networkx as nx
-
-    layers = nx.bfs_layers(graph, [entry for entry in around if entry in graph])
-    return {entry for _, layer in zip(range(depth + 1), layers, strict=False) for entry in layer}
-
-
-def _targets(entry: Entry | None) -> set[EntryId]:
-    return {link.target for link in entry.links} if entry else set()
-
-
-def _count_parts(pairs: Iterable[tuple[EntryId, EntryId]]) -> tuple[int, int]:
-    """How many entries these join, and into how many parts."""
-    parts: dict[EntryId, list[EntryId]] = {}
-    merges = 0
+def groups_joined_by(pairs: Iterable[tuple[EntryId, EntryId]]) -> list[list[EntryId]]:
+    """The connected components. An entry that is in no pair is in none."""
+    groups: dict[EntryId, list[EntryId]] = {}
     for one, other in pairs:
-        small, large = parts.setdefault(one, [one]), parts.setdefault(other, [other])
+        small, large = groups.setdefault(one, [one]), groups.setdefault(other, [other])
         if small is not large:
             if len(small) > len(large):
                 small, large = large, small
             large += small
-            parts.update(dict.fromkeys(small, large))
-            merges += 1
-    return len(parts), len(parts) - merges
+            groups.update(dict.fromkeys(small, large))
+    return [group for entry_id, group in groups.items() if entry_id == group[0]]
+
+
+def _targets(entry: Entry | None) -> set[EntryId]:
+    return {link.target for link in entry.links} if entry else set()

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from memviz.actions import agent_writes, reports, serving, working_context
+from memviz.actions import agent_writes, reports, serving, working_context, write_reports
 from memviz.actions.checkpoint import save_checkpoint
 from memviz.actions.details import percent
 from memviz.actions.guard import check_writes_everywhere, writes_everywhere
@@ -193,7 +193,7 @@ class Tools:
             note_call(self._memory, agent.name, "memory_store", Effect.READ, detail="A dry run")
         else:
             note_write(self._memory, agent.name, "memory_store", outcome)
-        report = reports.store_report(self._memory, outcome, dry_run=dry_run, caller=caller)
+        report = write_reports.store_report(self._memory, outcome, dry_run=dry_run, caller=caller)
         return report | reminder(call) if draft.lifetime else report
 
     def memory_correct(
@@ -215,7 +215,7 @@ class Tools:
             append = action == "append"
             outcome = agent_writes.correct(self._memory, caller, id, correction, append=append)
         note_write(self._memory, caller.actor.name, "memory_correct", outcome)
-        return reports.correct_report(self._memory, outcome, action, caller)
+        return write_reports.correct_report(self._memory, outcome, action, caller)
 
     def memory_connect(
         self,
@@ -231,7 +231,7 @@ class Tools:
         caller = self._callers.of(call, conversation)
         outcome = agent_writes.connect(self._memory, caller, source, to, type, weight)
         note_write(self._memory, caller.actor.name, "memory_connect", outcome, also=[EntryId(to)])
-        return reports.connect_report(self._memory, outcome, caller)
+        return write_reports.connect_report(self._memory, outcome, caller)
 
     def memory_checkpoint(self, call: Context, summary: str) -> Report:
         """Call before you stop, or before your context is compacted: what is done and what is next,
@@ -239,7 +239,7 @@ class Tools:
         agent = agent_of(call)
         outcome = save_checkpoint(self._memory, agent, summary)
         note_write(self._memory, agent.name, "memory_checkpoint", outcome)
-        return reports.checkpoint_report(self._memory, outcome, self._callers.of(call))
+        return write_reports.checkpoint_report(self._memory, outcome, self._callers.of(call))
 
     def memory_session(
         self,
@@ -280,7 +280,7 @@ class Tools:
             draft = Draft(title=title.strip(), content=content, importance=importance)
             outcome = working_context.record(memory, caller, type, draft, ttl)
             note_write(memory, caller.actor.name, session.TOOL, outcome)
-            report = reports.note_report(outcome)
+            report = write_reports.note_report(outcome)
         else:
             report = session.read(memory, caller, action, content, max_tokens)
             if action == "open":
@@ -322,7 +322,7 @@ class Tools:
         result = f"Voted {percent(confidence)}" if outcome.change.revisions else "Unchanged"
         voted = [outcome.entry.id]
         note_call(self._memory, caller.actor.name, "memory_validate", Effect.WRITE, voted, result)
-        return reports.vote_report(self._memory, outcome, confidence, caller)
+        return write_reports.vote_report(self._memory, outcome, confidence, caller)
 
     def withholds(self, call: Call | None, arguments: Mapping[str, Any]) -> bool:
         """Whether a call's words stay out of every log, as they may be an ephemeral note's."""

@@ -11,9 +11,10 @@ from memviz.actions.access import set_rule
 from memviz.actions.context import context_for
 from memviz.actions.links import add_link
 from memviz.actions.memory import Memory
-from memviz.actions.reports import entry_report, store_report
+from memviz.actions.reports import entry_report
 from memviz.actions.settings import set_setting
 from memviz.actions.spans import consolidate, plan_consolidation
+from memviz.actions.write_reports import store_report
 from memviz.actions.writing import Draft, store_entry
 from memviz.model.access import Denial, Level
 from memviz.model.entry import Layer

@@ -2,7 +2,7 @@ import pytest
 
 from memviz.actions.conflicts import resolve_conflict
 from memviz.actions.links import add_link
-from memviz.actions.reports import correct_report
+from memviz.actions.write_reports import correct_report
 from memviz.actions.writing import confirm_entries
 from memviz.model.conflict import Choice
 from memviz.model.errors import Refusal

@@ -18,7 +18,7 @@ def memviz(repo, *arguments, **environment):
     )
 
 
-@pytest.mark.parametrize(("command", "module"), [("status", "networkx"), ("mcp", "mcp.server")])
+@pytest.mark.parametrize(("command", "module"), [("status", "sqlite3"), ("mcp", "mcp.server")])
 def test_neither_the_command_line_nor_the_server_imports_qt(repo, command, module):
     done = memviz(repo, command)
     assert (done.returncode, module in done.stderr) == (0, True)

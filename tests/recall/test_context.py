@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
@@ -199,8 +197,3 @@ def test_threads_get_one_answer_and_nothing_is_recorded(shop):
 def test_asking_a_repository_with_no_memory_creates_none(repo):
     assert titles(repo, "cart", ["README.md"]) == []
     assert not (repo.root / ".memory").exists()
-
-
-def test_networkx_is_not_loaded():
-    code = "import sys, memviz.actions.context; sys.exit('networkx' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

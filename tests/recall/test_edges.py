@@ -2,17 +2,17 @@ from collections import Counter
 from itertools import product
 from random import Random
 
+import networkx as nx
 import pytest
 
 from memviz.model.entry import Link
 from memviz.model.table import Table
 from memviz.recall.edges import (
     Edge,
-    build_graph,
     describe_graph,
     edges_in,
     find_edges,
-    neighbourhood,
+    groups_joined_by,
 )
 from tests.recall.samples import entry
 
@@ -69,10 +69,8 @@ def test_edges_that_follow_changes_are_those_found_from_nothing(seed):
     }
 
 
-def test_a_neighbourhood_reaches_the_depth_in_either_direction():
-    graph = build_graph("abcde", [Edge(*pair, "uses", 1) for pair in ("ab", "bc", "cd")])
-    assert [neighbourhood(graph, ["c", "gone"], depth) for depth in range(3)] == [
-        {"c"},
-        {"b", "c", "d"},
-        {"a", "b", "c", "d"},
-    ]
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_are_the_connected_components(seed):
+    pairs = list(nx.gnm_random_graph(60, 40, seed).edges)
+    expected = nx.connected_components(nx.Graph(pairs))
+    assert sorted(map(sorted, groups_joined_by(pairs))) == sorted(map(sorted, expected))
