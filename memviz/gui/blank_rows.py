@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QObject
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView
+
+_MOST_FOLLOWED = 50
 
 
 class BlankRows(QStandardItemModel):
@@ -13,8 +15,9 @@ class BlankRows(QStandardItemModel):
     A view asks its model about every row whenever it lays them out. This one answers in C++.
     """
 
-    def __init__(self, columns: int, parent: QObject) -> None:
-        super().__init__(0, columns, parent)
+    def __init__(self, columns: int, view: QAbstractItemView) -> None:
+        super().__init__(0, columns, view)
+        self._view = view
         self.keys: Sequence[str] = []
         self._numbers: dict[str, int] | None = None
 
@@ -27,9 +30,14 @@ class BlankRows(QStandardItemModel):
         return sorted(number for number in map(self.number_of, keys) if number is not None)
 
     def set_keys(self, keys: Sequence[str]) -> None:
-        """As a change of layout and not a reset, so the view keeps its cursor, anchor and place."""
+        """As a change of layout and not a reset, so the view keeps its cursor, anchor and place.
+
+        A large selection is dropped, for the caller to make again: Qt would follow each cell of it.
+        """
         if keys == self.keys:
             return
+        if len(selected_rows(self._view)) > _MOST_FOLLOWED:
+            self._view.selectionModel().clearSelection()
         old = self.keys
         self.setRowCount(max(len(keys), len(old)))
         self.layoutAboutToBeChanged.emit()
@@ -58,5 +66,5 @@ def select_rows(view: QAbstractItemView, numbers: Sequence[int]) -> None:
         selection.select(model.index(first, 0), model.index(last, model.columnCount() - 1))
     flags = QItemSelectionModel.SelectionFlag
     view.selectionModel().select(selection, flags.ClearAndSelect)
-    if numbers:
+    if numbers and view.currentIndex().row() not in present:
         view.selectionModel().setCurrentIndex(model.index(numbers[0], 0), flags.NoUpdate)

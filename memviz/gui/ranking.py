@@ -26,8 +26,8 @@ class Ranking:
         if entries is self._entries and self._way == (key, reverse):
             return self._order
         before, self._entries = self._entries, entries
-        differing = entries.differing(before)
-        changed = {entry: entries[entry] for entry in differing & entries.keys()}
+        differing = entries.differing(before) if before else entries.keys()
+        changed = {entry: served for entry, served in entries.items() if entry in differing}
         titles = {entry: f"{one.entry.title.casefold()}\0{entry}" for entry, one in changed.items()}
         gone = differing - changed.keys()
         if gone or not titles.items() <= self._titles.items():

@@ -87,6 +87,7 @@ class Session(QObject):
         """The matches, and the proposed entries and offered notes that pass the same filter."""
         self.conflicts: list[Conflict] = []
         """Those with an entry that passes the filter."""
+        self._selected: tuple[object, object, list[Served]] = None, None, []
         self._memory: Memory | None = None
         self._snapshot: Snapshot | None = None
         self._watcher: Watcher | None = None
@@ -204,7 +205,11 @@ class Session(QObject):
 
     @property
     def selected(self) -> list[Served]:
-        return list(map(self.on_page.__getitem__, self.selection))
+        """Every pane asks, and it may be all of a large memory."""
+        selection, on_page = self.selection, self.on_page
+        if selection is not self._selected[0] or on_page is not self._selected[1]:
+            self._selected = selection, on_page, list(map(on_page.__getitem__, selection))
+        return self._selected[2].copy()
 
     def find(self, entry: EntryId) -> Served | None:
         """Wherever it is: in the memory, in the trash, or only proposed."""
@@ -270,8 +275,7 @@ class Session(QObject):
             )
 
     def select(self, ids: Iterable[str]) -> None:
-        on_page = self.on_page
-        selection = tuple(EntryId(entry) for entry in ids if entry in on_page)
+        selection = tuple(map(EntryId, filter(self.on_page.keys().__contains__, ids)))
         if selection != self.selection:
             self.selection = selection
             self.selection_changed.emit()
