@@ -100,7 +100,7 @@ def test_a_shallow_clone_says_what_it_cannot_show(diary, repo, tmp_path):
     repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(tmp_path / "clone"))
     past = past_of(Repository(tmp_path / "clone", git=False))
     assert "shallow" in past.caveat
-    assert past.days[-1].doubted == 3
+    assert past.days[-1].doubted == 2  # Sprint is personal, and stays behind.
 
 
 def test_without_git_or_entries_there_is_still_today(tmp_path):
