@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -145,10 +146,12 @@ def _place_caption(board: _Board, frame: Frame, hull: Hull, letterings: Letterin
     """Its share of stale entries goes with it, where that cannot be seen from their marks."""
     topic, row, share = hull.island.topic, hull.island.members[0], hull.stale / hull.active
     below = letterings.titles.wrap(_stale_share(share), _CAPTION_WIDTH, 1)
-    warns = share >= _WORRYING
-    # A large topic whose top is out of view has nowhere else for its name.
-    plate = frame.far or (frame.crowded and hull.outline.imag.min() < -_CAPTION_WIDTH / 4)
-    for extra in (below, None) if frame.crowded else (None,):
+    warns = round(share, 2) >= _WORRYING
+    plates = [frame.far]
+    if frame.crowded and not frame.far and hull.outline.imag.min() < 0:
+        # With its top out of view, there may be nowhere else for its name.
+        plates.append(True)
+    for extra, plate in product((below, None) if frame.crowded else (None,), plates):
         if plate:
             spots = _plate_spots(frame, topic, hull.outline, letterings.captions)
         else:

@@ -14,7 +14,8 @@ from memviz.gui.theme import theme
 
 _RADIUS = 19
 """In the diagram's units, where entries are about 65 apart."""
-_LARGEST = 3
+_SMALLEST, _LARGEST = 0.9, 3
+"""In pixels. Lone pixels would shimmer."""
 
 
 def paint_specks(
@@ -24,7 +25,7 @@ def paint_specks(
     if not len(rows):
         return
     ratio = painter.device().devicePixelRatioF()
-    radius = min(_RADIUS * frame.scale, _LARGEST) * ratio
+    radius = min(max(_RADIUS * frame.scale, _SMALLEST), _LARGEST) * ratio
     reach = math.ceil(radius - 0.5)
     points = frame.points[rows] * ratio
     x, y = (np.floor(axis).astype(np.intp) for axis in (points.real, points.imag))
@@ -36,7 +37,7 @@ def paint_specks(
     inks = [QColor(ink).getRgb() for ink in (*colouring.inks, theme().colours.accent)]
     ink_of = np.where(frame.selected[rows], len(inks) - 1, colouring.ink_of[rows])
     down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
-    covers = (max(radius, 0.5) + 0.5 - np.hypot(down, across)).clip(0, 1)
+    covers = (radius + 0.5 - np.hypot(down, across)).clip(0, 1)
     # The faintest first, so that the rim of one speck does not cut into the next.
     for cover in np.unique(covers[covers > 0.1]):
         shades = _premultiplied(np.array(inks), cover * opacity)[ink_of]
