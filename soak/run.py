@@ -1,6 +1,7 @@
 """One soak, from building the repository to the report."""
 
 import asyncio
+import logging
 import re
 import shutil
 import traceback
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
+from memviz.store.error_log import error_log
 from soak.agents import http_agents, stdio_agent
 from soak.audit import audit, last_audit
 from soak.disks import Fill, small_disk
@@ -40,9 +42,14 @@ def soak(scratch: Path, minutes: float, seed: int, keep: Path | None) -> bool:
     """Whether it was clean."""
     disk, logs = scratch / "disk", scratch / "logs"
     logs.mkdir()
+    # The client logs each endpoint that is killed under it. Its other failures are raised too.
+    logging.getLogger("mcp.client").setLevel(logging.CRITICAL)
     with small_disk(disk) as (way, fill):
         print(f"Soaking for {minutes:g} min with seed {seed}. The full disk is {way}.", flush=True)
         enter_home(disk / "home")
+        # The error log must have room for what goes wrong while the disk is full.
+        error_log().parent.parent.mkdir()
+        error_log().parent.symlink_to(logs)
         world = World(build_shop(disk / "shop", scratch, Random(seed)), logs, seed)
         try:
             asyncio.run(_work(world, fill, minutes * 60))

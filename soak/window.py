@@ -3,7 +3,9 @@
 Run as `python -m soak.window REPOSITORY`.
 """
 
+import faulthandler
 import json
+import logging
 import sys
 import threading
 from collections.abc import Generator
@@ -22,6 +24,8 @@ from soak.comparing import as_shown
 
 Steps = Generator[None, None, None]
 """Each `yield` waits for the window to have done its writes."""
+_STUCK = 90
+"""Seconds after which the log is told where each thread stands."""
 
 
 class Hands(QObject):
@@ -46,6 +50,10 @@ class Hands(QObject):
         session, commands = self.window.session, self.window.commands
         known = [s.id for s in session.entries.values() if s.entry.title == title]
         if known:
+            commands.go_to(known[0])
+        if known and not commands.correct.isEnabled():
+            # In Review, the card of a conflict takes no correction.
+            session.turn_to(Page.GRAPH)
             commands.go_to(known[0])
         (commands.correct if known else commands.new).trigger()
         (editor,) = (one for one in self.window.findChildren(Editor) if one.isVisible())
@@ -93,6 +101,7 @@ class Hands(QObject):
     def _begin(self, line: str) -> None:
         name, arguments = json.loads(line)
         self._answer = {"revisions": [], "refusals": []}
+        faulthandler.dump_traceback_later(_STUCK)
         self._continue(getattr(self, name)(**arguments))
 
     def _continue(self, steps: Steps) -> None:
@@ -101,7 +110,10 @@ class Hands(QObject):
         if session.ready and all(job.cancellable for job in session.jobs.jobs):
             try:
                 next(steps)
-            except StopIteration:
+            except Exception as error:
+                if not isinstance(error, StopIteration):
+                    logging.exception("A step failed")
+                faulthandler.cancel_dump_traceback_later()
                 print(json.dumps(self._answer), flush=True)
                 return
         QTimer.singleShot(20, lambda: self._continue(steps))
@@ -120,5 +132,7 @@ def _listen(hands: Hands) -> None:
 
 
 if __name__ == "__main__":
+    # Otherwise an unexpected error would only be shown in a dialog, which nobody reads.
+    logging.basicConfig()
     threading.Thread(target=_listen, args=(Hands(),), daemon=True).start()
     run(Start(Path(sys.argv[1])))

@@ -137,6 +137,17 @@ def test_a_traceback_in_a_log_is_noticed():
     assert crashes("A warning\n") == []
 
 
+def test_an_error_in_the_window_reaches_its_log(repo):
+    repo.store("Money", "Amounts are cents.")
+    command = [sys.executable, "-m", "soak.window", repo.root]
+    environment, pipe = os.environ | {"QT_QPA_PLATFORM": "offscreen"}, subprocess.PIPE
+    with subprocess.Popen(command, 0, None, pipe, pipe, pipe, env=environment) as window:
+        window.stdin.write(b'["missing", {}]\n["turn", {"page": "first"}]\n')
+        assert window.stdout.readline()
+        log = window.communicate()[1].decode()
+    assert [line.split(":")[0] for line in crashes(log)] == ["AttributeError", "TypeError"]
+
+
 def test_the_limit_that_stands_in_for_a_full_disk_stops_writes_and_is_lifted(tmp_path):
     script = (
         "import sys\nfor _ in sys.stdin:\n"
