@@ -30,10 +30,12 @@ _STUCK = 90
 
 class Hands(QObject):
     asked = Signal(str)
+    dismissed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.asked.connect(self._begin, Qt.ConnectionType.QueuedConnection)
+        self.dismissed.connect(self._leave, Qt.ConnectionType.QueuedConnection)
         self._window: Window | None = None
         self._answer: dict[str, Any] = {}
 
@@ -118,6 +120,10 @@ class Hands(QObject):
                 return
         QTimer.singleShot(20, lambda: self._continue(steps))
 
+    def _leave(self) -> None:
+        self.window.close()
+        QApplication.exit()
+
     def _acknowledge(self, _: object, change: Change) -> None:
         self._answer["revisions"] += [revision.id for revision in change.revisions]
 
@@ -128,7 +134,7 @@ class Hands(QObject):
 def _listen(hands: Hands) -> None:
     for line in sys.stdin:
         hands.asked.emit(line)
-    QApplication.exit()
+    hands.dismissed.emit()
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ if sys.platform != "linux":
 
 from memviz.model.record import derive_record
 from memviz.store import index
+from soak.agents import check_served
 from soak.audit import answers, ranking_faults
 from soak.comparing import as_shown, differences, index_faults, replica_faults
 from soak.disks import limited
@@ -46,6 +47,20 @@ def test_a_served_text_may_be_ahead_of_the_acknowledged_one_but_not_behind():
         "mark_a_2_ was acknowledged, but 1 is served",
         "mark_b_1_ was acknowledged, but none is served",
     ]
+
+
+def test_a_reply_without_an_acknowledged_write_is_noticed(repo, tmp_path):
+    world = World(None, tmp_path, 0)
+    repo.store("slot", f"Text {(written := world.ledger.mark('slot'))}")
+
+    async def ask():
+        async with over_stdio(repo.root) as client:
+            for mark in written, world.ledger.mark("slot"):
+                world.ledger.acknowledge(mark, "an agent", served=True)
+                await check_served(world, "server", client, "slot")
+
+    asyncio.run(ask())
+    assert world.faults == ["server: mark_slot_2_ was acknowledged, but 1 is served"]
 
 
 def test_an_index_that_history_does_not_bear_out_is_noticed(repo, monkeypatch):
