@@ -90,9 +90,13 @@ def gaps(root: Path) -> dict[str, list[float]]:
     def during(work: Callable[[], object]) -> list[float]:
         return _ticks(window, work)
 
-    def repeated(work: Callable[[], object]) -> list[float]:
+    def repeated(
+        work: Callable[[], object], first: Callable[[], object] | None = None
+    ) -> list[float]:
         samples: list[float] = []
         while sum(samples) < LEAST_SECONDS:
+            if first:
+                first()
             samples += during(work)
         return samples
 
@@ -102,13 +106,12 @@ def gaps(root: Path) -> dict[str, list[float]]:
     found["idle"] = during(lambda: _pause(LEAST_SECONDS))
     cited = sorted({path for served in session.entries.values() for path in served.entry.paths})
 
-    def validate() -> None:
+    def change_sources() -> None:
         for path in map(root.joinpath, chance.sample(cited, 20)):
             if path.exists():
                 path.write_text(f"\n{path.read_text()}")
-        window.upkeep.validate.trigger()
 
-    found["validate"] = repeated(validate)
+    found["validate"] = repeated(window.upkeep.validate.trigger, change_sources)
     notes = root / "notes.md"
     sections = (
         f"## {prose.title(chance)} {n}\n\n{prose.content(chance, None)}\n" for n in range(NOTES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice
 
 from PySide6.QtCore import QObject, Signal
 
@@ -198,7 +198,8 @@ class Edits(QObject):
         """A step holds its entries' text, so it goes when any process purges one of them."""
         session, stacks = self._session, (self._done, self._undone)
         named = {entry for stack in stacks for _, change in stack.copy() for entry in change.after}
-        if not session.ready or all(e in session.entries or e in session.trash for e in named):
+        gone = filterfalse(session.entries.keys().__contains__, named)
+        if not session.ready or all(entry in session.trash for entry in gone):
             return
         memory = session.memory
 

@@ -71,6 +71,7 @@ class Sidebar(QListWidget):
             theme().changed,
         ):
             signal.connect(self._update)
+        theme().changed.connect(self.viewport().update)
         self._update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -107,7 +108,7 @@ class Sidebar(QListWidget):
             free_text = facet and facet[0] in (Group.TOPIC, Group.KIND)
             meaning = facet and (row.text if free_text else _MEANINGS[facet[1]])
             item.setToolTip(tip(meaning) if meaning else "")
-        self.viewport().update()
+            self.update(self.indexFromItem(item))
 
     def _pages(self) -> list[Row]:
         session = self._session
@@ -211,9 +212,12 @@ class _RowPainter(QStyledItemDelegate):
     def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, row: Row) -> None:
         colours = theme().colours
         hovered = option.state & QStyle.StateFlag.State_MouseOver
+        focused = option.state & QStyle.StateFlag.State_HasFocus
+        if not (hovered or focused or row.chosen):
+            return
         ground = blend(colours.text, colours.sidebar, 0.06 if hovered else 0)
         painter.setBrush(QColor(colours.selection if row.chosen else ground))
-        if option.state & QStyle.StateFlag.State_HasFocus:
+        if focused:
             painter.setPen(QColor(colours.accent))
         else:
             painter.setPen(Qt.PenStyle.NoPen)

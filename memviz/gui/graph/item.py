@@ -98,11 +98,11 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
         self.redraw()
 
     def look(self, sight: Sight) -> None:
-        if (sight.width, sight.height) != (self._sight.width, self._sight.height):
+        if resized := (sight.width, sight.height) != (self._sight.width, self._sight.height):
             self.prepareGeometryChange()
         self._sight = sight
         self.redraw()
-        if not self.live and self._can_stretch():
+        if not (self.live or resized) and self._can_stretch():
             self._rest.start()
 
     def redraw(self) -> None:
@@ -151,13 +151,15 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
     ) -> None:
         ratio = painter.device().devicePixelRatioF()
         self._catch_up(ratio)
-        if not (picture := self._picture) or not self._can_stretch():
+        picture, moving = self._picture, self._rest.isActive() and self._can_stretch()
+        if not (picture and (moving or picture.sight == self._sight)):
             painter.fillRect(self.boundingRect(), QColor(theme().colours.canvas))
         if not picture:
             return
         picture.paint(painter, self._sight)
         if picture.sight != self._sight:
-            self._fill_sides(painter, picture, ratio)
+            if moving or self._surround:
+                self._fill_sides(painter, picture, ratio)
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.pulses.paint(painter, self.frame)
