@@ -173,7 +173,7 @@ def test_a_record_is_suggested_over_an_entry_and_is_not_rewritten(launch, repo):
     user.press("F6")
 
     assert "Accepted record" in user.reads()
-    assert user.buttons()["Follow the record"].property("primary")
+    assert user.buttons()["Follow the record, side 1"].property("primary")
     user.press("M")
     assert not user.front.text.isVisible()
     assert not any(name.startswith("Write") for name in user.buttons())

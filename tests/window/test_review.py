@@ -42,7 +42,7 @@ def test_the_card_has_the_claim_the_coloured_change_and_its_commit(user):
         assert text in shown
     (diff,) = (view for view in user.window.review.findChildren(DiffView) if view.isVisible())
     inks = {text: style.foreground().color().name() for text, style in formatted(diff)}
-    assert inks["class"] == theme().colours.conflict
+    assert inks["class"] == theme().ink(theme().colours.conflict)
 
 
 def test_each_verdict_is_one_key_and_turns_up_the_next_card(user, repo, stale):

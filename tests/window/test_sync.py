@@ -243,7 +243,7 @@ def test_an_automatic_sync_only_offers_the_dialog(launch, repo):
     assert user.front is user.window
     assert past_runs(repo.memory)[0].trigger is Trigger.EVENT
     user.click("Resolve…", user.window.status)
-    assert "Keep mine" in user.buttons()
+    assert "Keep mine, side 1" in user.buttons()
 
 
 def test_an_undone_sync_is_not_redone_until_a_record_changes(launch, repo):
