@@ -252,7 +252,7 @@ class Stack(QStackedWidget):
     """It needs only the room of the page on show. Qt's own needs that of its largest."""
 
     def turn_to(self, page: QWidget) -> None:
-        for other in map(self.widget, range(self.count())):
+        for other in filter(None, map(self.widget, range(self.count()))):
             policy = QSizePolicy.Policy.Preferred if other is page else QSizePolicy.Policy.Ignored
             other.setSizePolicy(policy, policy)
         self.setCurrentWidget(page)

@@ -1,8 +1,8 @@
 """The status bar's word on agents: where they are served, and the last call."""
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionButton, QStylePainter, QWidget
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionButton, QWidget
 
 from memviz.gui.agents.feed import Feed
 from memviz.gui.agents.wording import deed
@@ -72,5 +72,5 @@ class _Item(Button):
         if (lack := self.sizeHint().width() - self.width()) > 0:
             room = metrics.horizontalAdvance(self.text()) - lack
             option.text = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
-        with QStylePainter(self) as painter:
-            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
