@@ -48,13 +48,12 @@ def context_for(
     believed = view.here.mapped(_if_believed)
     active = _activate(memory, view, believed, task, repository_paths(view.root, files))
     top = max((activation.level for activation in active.values()), default=1)
-    ranked = sorted(
-        (Recalled(believed[i], one.level / top, one.why) for i, one in active.items()),
-        key=lambda one: (-one.activation, one.served.entry.title, one.served.id),
+    levels = {i: one.level / top for i, one in active.items() if one.level / top >= _FAINTEST}
+    touched = sorted(
+        map(believed.__getitem__, levels),
+        key=lambda s: (_is_out_of_force(s), -levels[s.id], s.entry.title, s.id),
     )
-    touched = [one for one in ranked if one.activation >= _FAINTEST]
-    touched.sort(key=lambda one: _is_out_of_force(one.served))
-    chosen = touched[: max(limit, 0)]
+    chosen = [Recalled(s, levels[s.id], str(active[s.id].why)) for s in touched[: max(limit, 0)]]
     taken = {one.served.id for one in chosen}
     preferences = believed.where(_is_preference) - taken
     standing = believed.first(dependability, len(preferences), preferences)
@@ -62,7 +61,7 @@ def context_for(
     return Context(
         entries=(*chosen, *(Recalled(s, 0, PREFERENCE) for s in standing[:room])),
         preferences=tuple(standing[room:]),
-        activation={one.served.id: one.activation for one in touched},
+        activation={served.id: levels[served.id] for served in touched},
     )
 
 

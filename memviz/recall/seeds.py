@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from memviz.model.entry import DEFAULT_IMPORTANCE, Entry, EntryId
 from memviz.recall.match import Match
@@ -32,7 +33,7 @@ def seeds_from(
         return {}
     best = max(match.score for match in matches.values())
     return {
-        i: Activation(top * match.score / best, _mentions(entries[i].entry, match))
+        i: Activation(top * match.score / best, _Mention(entries[i].entry, match))
         for i, match in matches.items()
     }
 
@@ -56,7 +57,7 @@ def seeds_with_meaning(
     seeds = {
         i: Activation(
             math.exp((scores[i] - scores[leading[0]]) / _FALL),
-            _mentions(entries[i].entry, matches[i]) if i in convincing else "Close in meaning",
+            _Mention(entries[i].entry, matches[i]) if i in convincing else "Close in meaning",
         )
         for i in {*leading, *convincing}
     }
@@ -76,14 +77,18 @@ def merit(served: Served) -> float:
     return believed * importance * backing * (0.95 if served.disputed else 1)
 
 
-def _mentions(entry: Entry, match: Match) -> str:
-    if match.names:
-        return f"Mentions {', '.join(match.names[:_MOST_WORDS_NAMED])}"
-    telling = heapq.nlargest(_MOST_WORDS_NAMED, match.terms, key=match.terms.__getitem__)
-    written: dict[str, str] = {}
-    for word in words("\n".join(fields(entry))):
-        if stem(word) in telling:
-            written.setdefault(stem(word), word)
-            if len(written) == len(telling):
-                break
-    return f"Mentions {', '.join(written.values())}"
+@dataclass(frozen=True, slots=True)
+class _Mention:
+    entry: Entry
+    match: Match
+
+    def __str__(self) -> str:
+        names, terms = self.match.names, self.match.terms
+        if names:
+            return f"Mentions {', '.join(names[:_MOST_WORDS_NAMED])}"
+        telling = heapq.nlargest(_MOST_WORDS_NAMED, terms, key=terms.__getitem__)
+        written: dict[str, str] = {}
+        for word in words("\n".join(fields(self.entry))):
+            if stem(word) in telling:
+                written.setdefault(stem(word), word)
+        return f"Mentions {', '.join(written.values())}"

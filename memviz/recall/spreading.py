@@ -39,7 +39,8 @@ _LONGEST_TITLE = 60
 @dataclass(frozen=True, slots=True)
 class Activation:
     level: float
-    why: str
+    why: object
+    """As `str` words it. That can be slow, and few are ever shown."""
 
 
 def combine(one: Activation | None, other: Activation) -> Activation:
