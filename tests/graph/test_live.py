@@ -1,4 +1,3 @@
-
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
