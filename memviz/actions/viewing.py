@@ -69,7 +69,7 @@ class Viewer:
             self._lapses.clear()
             due = {*stored, *self.records}
         else:
-            due = self._lapses.take(now) | stored.differing(last.contents.records)
+            due = self._unjudged | self._lapses.take(now) | stored.differing(last.contents.records)
             self._unserved |= contents.files.differing(last.contents.files)
             self._unserved |= contents.accessed.differing(last.contents.accessed)
         self._unjudged |= due

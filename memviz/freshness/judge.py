@@ -17,7 +17,7 @@ from memviz.model.record import Record
 from memviz.model.states import Freshness
 from memviz.model.text import count
 
-__all__ = ["LIFETIME_DAYS", "Finding", "Judge", "Judgement", "Suggestion"]
+__all__ = ["LIFETIME_DAYS", "Finding", "Judge", "Judgement", "Suggestion", "lifetime_of"]
 
 LIFETIME_DAYS: Mapping[str, float] = {
     "default": 60,
@@ -76,7 +76,7 @@ class Judge:
         self._cache = copies and copies.parent
         if self._cache:
             reader.memo.load(self._cache)
-        self.lifetime = cache(partial(_lifetime, lifetimes))
+        self.lifetime = cache(partial(lifetime_of, lifetimes))
         self._now = now
 
     def judge(self, record: Record) -> Judgement:
@@ -112,7 +112,7 @@ class Judge:
             reader.consulted |= consulted
 
 
-def _lifetime(lifetimes: Mapping[str, float], topic: str) -> float:
+def lifetime_of(lifetimes: Mapping[str, float], topic: str) -> float:
     closest = max((t for t in lifetimes if within_topic(topic, t)), key=len, default=None)
     return lifetimes[closest or "default"]
 

@@ -33,10 +33,12 @@ class Lapses:
 
     def note(self, entry: EntryId, stamps: Stamps, until: datetime | None) -> None:
         for path, stamp in stamps.items():
-            if path not in self._files:
-                self._files[path] = stamp, set()
+            known, entries = self._files.get(path) or (stamp, set())
+            if not entries or known != stamp:
                 self._unwatched.add(path)
-            self._files[path][1].add(entry)
+            entries.add(entry)
+            # Seen in two states, it has changed for some entry, whichever it ends in.
+            self._files[path] = (stamp if known == stamp else UNSETTLED), entries
         if until and (entry not in self._ends or until < self._ends[entry]):
             self._ends[entry] = until
             heapq.heappush(self._soonest, (until, entry))

@@ -11,7 +11,7 @@ from memviz.gui.jobs import MOST_AT_ONCE, abandonable
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
 from memviz.model.table import Table
-from memviz.recall.edges import Edge, edges_in
+from memviz.recall.edges import Edge, edges_in, stored_edges
 from memviz.recall.selection import doubted_first
 from memviz.recall.served import Served, entry_of, is_doubted
 from memviz.review.queue import Item, review_queue
@@ -81,12 +81,7 @@ def _web(
 
 def _stored_links(entries: Table[EntryId, Served]) -> list[Edge]:
     present = entries.keys()
-    return [
-        Edge(entry, link.target, link.type, link.weight)
-        for entry, served in entries.items()
-        for link in served.entry.links
-        if link.target in present and link.target != entry
-    ]
+    return [edge for served in entries.values() for edge in stored_edges(served.entry, present)]
 
 
 def _basis(served: Served | None) -> object:

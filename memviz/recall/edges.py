@@ -1,7 +1,7 @@
 """The graph of entries: stored links, and those inferred from what entries share."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 
 from memviz.model.entry import Entry, EntryId
@@ -85,15 +85,19 @@ class Network:
         return dict(self._description)
 
     def _stored(self, entry: Entry) -> Iterator[Edge]:
-        for link in entry.links:
-            if link.target != entry.id and link.target in self._entries:
-                yield Edge(entry.id, link.target, link.type, link.weight)
+        return stored_edges(entry, self._entries)
 
     def _edge(self, turn: Turn) -> Edge:
         if turn not in self._inferred:
             reason = self._inference.reason(turn)
             self._inferred[turn] = Edge(turn[1], turn[2], "related_to", -turn[0], reason)
         return self._inferred[turn]
+
+
+def stored_edges(entry: Entry, present: Container[EntryId]) -> Iterator[Edge]:
+    for link in entry.links:
+        if link.target != entry.id and link.target in present:
+            yield Edge(entry.id, link.target, link.type, link.weight)
 
 
 def find_edges(entries: Collection[Entry]) -> list[Edge]:

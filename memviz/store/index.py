@@ -270,6 +270,8 @@ class Index:
     def records(self) -> Table[EntryId, Record]:
         """Every entry, deleted or not."""
         epoch, generation = self.get("epoch"), self.get("generation") or 0
+        if epoch == self._epoch and generation < self._generation:
+            self._forget()  # An older copy of the file was written over it.
         if epoch != self._epoch:
             self._records, self._generation, self._locked = Table(), 0, set()
         retry = bool(self._locked) and self._keys_tried != self.keys.stamp()

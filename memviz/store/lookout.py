@@ -38,6 +38,8 @@ class Lookout:
             self._paths = None
             if self._sentry.watch(str(layout.owner.root)):
                 self._watch_below(layout, str(layout.memory))
+            else:
+                self._sentry.distrust()
         for path in changes or ():
             self._suspect(layout, path)
         return self._paths

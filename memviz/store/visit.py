@@ -113,12 +113,14 @@ class Visit:
         outside = self.begin(_OUTSIDE)
         self.tree.record(survey, outside)
         self._save(as_packs(outside.revisions))
-        self._erase_purged()
+        erased = self._erase_purged()
         copies = self.begin(_IMPORT)
         self._foreign = copy_foreign(self.layout, self.index, copies, progress)
         self._save(as_packs(copies.revisions))
         if self._lookout:
             self._finish(self._lookout, survey, progress)
+        if erased:
+            self._distrust()  # Erasing took the news of what was saved since the survey.
 
     def begin(self, actor: Actor) -> Batch:
         return Batch(
@@ -258,12 +260,14 @@ class Visit:
         root, purged = self.layout.root, self.purges.entries
         return Survey(root, self.index, touched, purged, self._now, progress, self._suspects)
 
-    def _erase_purged(self, *, on_request: bool = False) -> None:
+    def _erase_purged(self, *, on_request: bool = False) -> bool:
         if not self._on_disk:
             self.purges.hide()
         elif self.purges.erase(on_request=on_request):
             self._follow_packs(silent)
             self._distrust()
+            return True
+        return False
 
     def _sound_packs(self, only: Iterable[str] | None = None) -> list[str]:
         return [path for path, (_, damage) in self.index.packs(only).items() if not damage]

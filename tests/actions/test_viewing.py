@@ -1,7 +1,9 @@
 """A process that has run for long sees just what one that has only now started would."""
 
+import errno
 import os
 import shutil
+import sys
 from datetime import timedelta
 from random import Random
 
@@ -18,7 +20,8 @@ from memviz.model.entry import Layer
 from memviz.model.lifetimes import lifetime_for
 from memviz.model.progress import Cancelled
 from memviz.model.states import Freshness
-from tests.repository import AGENT, edit
+from memviz.store.purging import Purges
+from tests.repository import AGENT, Repository, edit
 
 FILES = "app.py", "src/pay/cards.py", "src/pay/bank.py", "docs/guide.md"
 SOURCES = *FILES, "src/pay", "src/**/*.py", "later/new.py"
@@ -131,7 +134,7 @@ def test_after_any_changes_an_old_process_and_a_new_one_agree(repo, seed):
 
 def settled(repo):
     """The second view sets its watches, and a file is too new to be trusted for a moment."""
-    for path in repo.root.rglob("*.py"):
+    for path in (*repo.root.rglob("*.py"), *repo.root.rglob("*.md")):
         os.utime(path, ns=(10**18 + 1, 10**18 + 1))
     return [repo.memory.view() for _ in range(3)][-1]
 
@@ -171,16 +174,77 @@ def test_a_change_is_seen_through_links_and_moved_folders(repo, change):
     assert repo.get(entry).freshness is not Freshness.FRESH
 
 
+def cancel(label, done, total):
+    if label == "Checking sources":
+        raise Cancelled
+
+
 def test_a_cancelled_view_loses_no_change(repo):
     repo.commit({"a.py": "LIMIT = 1\n"})
     entry = repo.store("Limit", "`LIMIT` is 1.", sources=["a.py"])
     settled(repo)
     repo.write({"a.py": "LIMIT = 2\n"})
-
-    def cancel(label, done, total):
-        if label == "Checking sources":
-            raise Cancelled
-
     with pytest.raises(Cancelled):
         repo.memory.view(cancel)
     assert repo.memory.view().entries[entry].freshness is Freshness.STALE
+
+
+def test_a_note_ends_on_time_after_a_cancelled_view(repo):
+    clock = Clock()
+    repo.memory = Memory(repo.root, clock=clock)
+    note = repo.store("Freeze", "No deploys.", lifetime=lifetime_for(Layer.CONTEXTUAL, 60, clock()))
+    settled(repo)
+    with pytest.raises(Cancelled):
+        repo.memory.view(cancel)
+    clock.now += timedelta(hours=1)
+    assert note in repo.memory.view().trash
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has inotify")
+def test_an_edit_is_seen_when_nothing_can_be_watched(repo, monkeypatch):
+    def refuse(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("inotify_simple.INotify.add_watch", refuse)
+    entry = repo.add("Port", "The port is 80.")
+    edit(repo.root / settled(repo).entries[entry].file, "is 80", "is 443")
+    assert repo.memory.view().entries[entry].entry.content == "The port is 443."
+
+
+def test_an_edit_that_is_saved_while_a_purge_is_erased_is_seen(repo, tmp_path, monkeypatch):
+    other = Repository(tmp_path / "other")
+    kept, gone = other.add("Port", "The port is 80."), other.add("Other", "Something else.")
+    repo.add("Own", "Own words.")
+    repo.receive(other)
+    file, erase = repo.root / settled(repo).entries[kept].file, Purges.erase
+
+    def erase_and_save(self, **options):
+        if erased := erase(self, **options):
+            edit(file, "is 80", "is 443")
+        return erased
+
+    purge_entries(other.memory, [gone])
+    repo.receive(other)
+    monkeypatch.setattr(Purges, "erase", erase_and_save)
+    repo.memory.view()
+    assert repo.memory.view().entries[kept].entry.content == "The port is 443."
+
+
+def test_a_source_that_is_back_only_during_a_view_counts_as_gone(repo):
+    files, source = {"a.py": "LIMIT = 1\n"}, repo.root / "a.py"
+    repo.commit(files)
+    repo.add("Limit", "`LIMIT` is 1.", sources=["a.py"])
+    source.unlink()
+    settled(repo)
+    repo.write(files)
+    later = Repository(repo.root, git=False).add("Size", "It is tiny.", sources=["a.py"])
+    source.unlink()
+
+    def bring_back(label, done, total):
+        if label == "Checking sources":
+            repo.write(files)
+            os.utime(source, ns=(10**18 + 1, 10**18 + 1))
+
+    assert repo.memory.view(bring_back).entries[later].freshness is Freshness.FRESH
+    source.unlink()
+    assert repo.memory.view().entries[later].freshness is Freshness.BROKEN

@@ -98,6 +98,13 @@ def test_a_private_entry_is_counted_and_never_quoted(repo, run, ask):
     assert report["orphans"] == 0
 
 
+def test_a_link_to_a_locked_entry_joins_nothing(repo, ask):
+    private, own = repo.add(TITLE, TEXT, private=True), repo.add("Mine", "Tabs.", "user")
+    add_link(repo.memory, repo.memory.person(), own, private, "related_to")
+    key_file().unlink()
+    assert ask("health")["orphans"] == 1
+
+
 @pytest.mark.parametrize(
     ("part", "whole", "text"),
     [(0, 0, "0%"), (1, 1000, "under 1%"), (999, 1000, "over 99%"), (5, 5, "100%")],

@@ -167,6 +167,16 @@ def test_index_damage_met_after_the_pack_does_not_repeat_the_action(repo, entry,
     assert repo.content(entry) == "Amounts are cents.\n\nAlways."
 
 
+def test_a_running_process_follows_an_older_index_that_is_copied_back(repo, entry):
+    index = repo.memory.store.layout().index
+    older = index.read_bytes()
+    for unit in "pence", "yen", "euros":
+        repo.correct(entry, f"Amounts are {unit}.")
+    index.write_bytes(older)
+    later = Repository(repo.root, git=False).add("Dates", "Dates are in UTC.")
+    assert repo.memory.view().entries.keys() == {entry, later}
+
+
 def test_an_index_that_came_with_a_copy_is_not_believed(repo, entry, tmp_path):
     with closing(sqlite3.connect(repo.memory.store.layout().index)) as db, db:
         db.execute("UPDATE records SET json = replace(json, 'cents', 'euros')")

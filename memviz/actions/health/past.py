@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate
 
 from memviz.actions.health.churn import why_no_history
@@ -18,9 +18,9 @@ from memviz.actions.health.figure import Figure, in_doubt
 from memviz.actions.health.use import days_between, spoken
 from memviz.actions.health.versions import Version, versions
 from memviz.actions.memory import Memory, View
-from memviz.freshness.judge import Judge
+from memviz.freshness.judge import lifetime_of
 from memviz.freshness.past import SourcePast, Turn, day_of, state_on, worst_of
-from memviz.freshness.reader import MAX_READ_BYTES, SourceReader
+from memviz.freshness.reader import MAX_READ_BYTES
 from memviz.git.blobs import Blobs
 from memviz.git.run import GitError
 from memviz.git.timeline import Step, mainline
@@ -29,7 +29,7 @@ from memviz.model.errors import Refusal
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record
 from memviz.model.states import Freshness
-from memviz.recall.edges import Edge
+from memviz.recall.edges import Edge, stored_edges
 from memviz.recall.served import Served
 
 METHOD = (
@@ -90,12 +90,7 @@ class Past:
 
     def edges_among(self, then: Mapping[EntryId, Served], todays: Sequence[Edge]) -> list[Edge]:
         """The stored links as they were, and today's inferred ones where both ends read as now."""
-        edges = [
-            Edge(entry, link.target, link.type, link.weight)
-            for entry, served in then.items()
-            for link in served.entry.links
-            if link.target in then and link.target != entry
-        ]
+        edges = [edge for served in then.values() for edge in stored_edges(served.entry, then)]
         same = {
             entry
             for entry, served in then.items()
@@ -131,8 +126,7 @@ class _Teller:
         self._sources = sources
         self._today = today
         self._keys = memory.store.accepted_keys()
-        judge = Judge(SourceReader(memory.checkout), view.config.lifetime_days, memory.clock())
-        self._lifetime = cache(judge.lifetime)
+        self._lifetime = cache(partial(lifetime_of, view.config.lifetime_days))
 
     def life(self, written: Sequence[Version], now: Served | None) -> list[Phase]:
         phases: list[Phase] = []

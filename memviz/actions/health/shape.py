@@ -19,7 +19,8 @@ class Shape:
 
 
 def shape(entries: Mapping[EntryId, Served], edges: Iterable[Edge]) -> Shape:
-    pairs = {(min(e.source, e.target), max(e.source, e.target)) for e in edges}
+    within = (e for e in edges if e.source in entries and e.target in entries)
+    pairs = {(min(e.source, e.target), max(e.source, e.target)) for e in within}
     neighbours = Counter(chain.from_iterable(pairs))
     groups = sorted(
         (tuple(sorted(group)) for group in groups_joined_by(pairs)),

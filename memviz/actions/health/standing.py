@@ -103,8 +103,8 @@ def topic(name: str, entries: Collection[Served]) -> Topic:
 
 
 def _trust(served: Served) -> Standing:
-    """The people who wrote a decision record stand behind its own words."""
-    recorded = served.entry.pointer and not served.record.edited
+    """The people who wrote a decision record stand behind its own words, until it is withdrawn."""
+    recorded = served.entry.pointer and not (served.record.edited or served.withdrawal)
     return Standing.CONFIRMED if recorded else served.standing
 
 

@@ -18,7 +18,6 @@ from memviz.gui.row_list import Row, RowList
 from memviz.gui.session import Page, Session
 from memviz.gui.theme import theme
 from memviz.model.entry import EntryId
-from memviz.model.text import count
 from memviz.review.queue import Item
 
 
@@ -101,7 +100,7 @@ class ReviewPane(QFrame):
             ids = list(filter(session.reviewable.__contains__, ids))
         pressing = list(filter(session.waiting.__contains__, ids))
         routine = len(ids) - len(pressing)
-        self.routine.setText(f"Also {count(routine, 'plain inference')}")
+        self.routine.setText(f"Also {routine:,} unconfirmed")
         self.routine.setVisible(routine > 0)
         self._ids = self._order.arrange(ids if self.routine.isChecked() else pressing)
         self._items = list(map(cards.__getitem__, self._ids))
