@@ -30,6 +30,7 @@ from memviz.model.errors import Refusal
 from memviz.model.kinds import is_core, usual_spelling
 from memviz.model.lifetimes import conversation_of, has_ended
 from memviz.model.limits import check_count, check_entry
+from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record
 from memviz.model.revision import Action, Actor, ActorKind, Heads
 from memviz.model.sealing import new_private_id
@@ -170,13 +171,20 @@ def correct_entry(
     return write(memory, actor, fill)
 
 
-def confirm_entries(memory: Memory, ids: Iterable[str], *, seen: Seen | None = None) -> Change:
+def confirm_entries(
+    memory: Memory, ids: Iterable[str], *, seen: Seen | None = None, progress: Progress = silent
+) -> Change:
     """A person says that these are still true. Their evidence is read again."""
 
     def fill(batch: Batch) -> None:
-        for record in chosen(batch, ids, seen):
-            check_not_ended(record.entry, batch.now)
-            batch.put(confirmed(memory, batch, record.entry), Action.CONFIRM)
+        entries = [record.entry for record in chosen(batch, ids, seen)]
+        for entry in entries:
+            check_not_ended(entry, batch.now)
+        # In the order of their sources, so that each is parsed once.
+        by_source = tracked(sorted(entries, key=lambda e: e.paths), "Reading sources", progress)
+        renewed = {entry.id: confirmed(memory, batch, entry) for entry in by_source}
+        for entry in entries:
+            batch.put(renewed[entry.id], Action.CONFIRM)
 
     return memory.store.write(memory.person(), fill)
 

@@ -13,6 +13,7 @@ from memviz.actions.writing import Draft, Outcome, confirm_entries, correct_entr
 from memviz.cli import conversations
 from memviz.cli.frame import Invocation, Result, bold, command, dim, read_text, warn
 from memviz.cli.importing import differs
+from memviz.cli.progress import shown_progress
 from memviz.freshness.paths import split_lines
 from memviz.model.entry import Layer
 from memviz.model.errors import Refusal
@@ -122,7 +123,10 @@ def correct(
 @_ids
 def confirm(invocation: Invocation, ids: tuple[str, ...]) -> Result:
     """Say that entries are still true."""
-    return _changed("confirmed", confirm_entries(invocation.memory, invocation.ids(*ids)))
+    entries = invocation.ids(*ids)
+    with shown_progress() as progress:
+        change = confirm_entries(invocation.memory, entries, progress=progress)
+    return _changed("confirmed", change)
 
 
 @command("fix")

@@ -266,9 +266,9 @@ class Commands(QObject):
     def _confirm(self) -> None:
         entries = self.judged
         seen = {served.id: served.entry for served in entries}
-        self.edits.perform(
+        self.edits.perform_with_progress(
             Deed("Confirm", "Confirmed", name_of(entries)),
-            lambda memory: confirm_entries(memory, seen, seen=seen),
+            lambda memory, progress: confirm_entries(memory, seen, seen=seen, progress=progress),
         )
         if self._session.page is Page.REVIEW:
             self.move_on(entries)

@@ -14,6 +14,7 @@ from memviz.gui.jobs import Job
 from memviz.gui.session import Page, Session
 from memviz.gui.snapshot import Snapshot
 from memviz.model.entry import Entry, EntryId
+from memviz.model.progress import Progress
 from memviz.model.revision import Action
 from memviz.model.secrets import redact
 from memviz.model.text import count_entries, shorten
@@ -83,10 +84,20 @@ class Edits(QObject):
         failed: Callable[[str], object] | None = None,
     ) -> None:
         """Do `work` in the worker. `then` runs once the window shows the result."""
+        self.perform_with_progress(deed, lambda memory, _: work(memory), then=then, failed=failed)
+
+    def perform_with_progress(
+        self,
+        deed: Deed,
+        work: Callable[[Memory, Progress], Change],
+        *,
+        then: Callable[[Change], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
         memory, done, undone = self._session.memory, self._done, self._undone
 
-        def write() -> Change:
-            change = work(memory)
+        def write(progress: Progress) -> Change:
+            change = work(memory, progress)
             if change.revisions:
                 done.append((deed, change))
                 undone.clear()
@@ -106,7 +117,7 @@ class Edits(QObject):
     def purge(self, entries: Sequence[EntryId]) -> None:
         memory = self._session.memory
 
-        def write() -> Change:
+        def write(_: Progress) -> Change:
             purge_entries(memory, entries)
             return Change()
 
@@ -118,7 +129,7 @@ class Edits(QObject):
         """Make it what it is not. `then` gets its new id."""
         memory, private, made = self._session.memory, not entry.private, list[EntryId]()
 
-        def write() -> Change:
+        def write(_: Progress) -> Change:
             made.append(set_privacy(memory, entry.id, private=private).entry.id)
             return Change()
 
@@ -140,7 +151,7 @@ class Edits(QObject):
         memory, reverted = self._session.memory, list[Deed]()
         self._pointed_at = self._session.selection
 
-        def write() -> Change:
+        def write(_: Progress) -> Change:
             if not source:
                 return Change()
             deed, change = source[-1]
@@ -176,12 +187,12 @@ class Edits(QObject):
     def _write(
         self,
         title: str,
-        write: Callable[[], Change],
+        write: Callable[[Progress], Change],
         written: Callable[[Change], None],
         failed: Callable[[str], object] | None,
     ) -> None:
         session, changes = self._session, list[Change]()
-        session.jobs.start(Job(title, lambda _: write(), changes.append, failed, cancellable=False))
+        session.jobs.start(Job(title, write, changes.append, failed, cancellable=False))
         self._unshown.append((changes, written))
         if self._showing:
             # Keys can come faster than views, and one view after the last write serves them all.

@@ -141,3 +141,10 @@ def test_history_tells_who_changed_what(repo):
     ]
     assert {"Title: Money → Amounts", "Added tag pay"} < set(newest.changes)
     assert (oldest.restorable, newest.restorable) == (True, False)
+
+
+def test_confirming_many_reports_on_each(repo):
+    entries, steps = [repo.store(title, "Text.") for title in "ABC"], []
+    confirm_entries(repo.memory, entries, progress=lambda *step: steps.append(step[1:]))
+    assert steps == [(0, 3), (1, 3), (2, 3)]
+    assert all(repo.get(entry).confirmed for entry in entries)
