@@ -135,7 +135,7 @@ async def test_no_word_of_an_ephemeral_note_reaches_a_file(repo, agent, monkeypa
     await agent.call("session", action="expand")
     await agent.call("store", topic="notes", title="Queue", content="The queue retries.")
     await agent.refusal("correct", id="quokka", correction="No.")
-    monkeypatch.setattr(serving, "select", lambda *_, words, **__: {}[words])
+    monkeypatch.setattr(serving, "passing", lambda *_, words, **__: {}[words])
     with caplog.at_level(logging.ERROR):
         await agent.refusal("query", filter=NOTE["title"].lower())
     assert "KeyError" in caplog.text
