@@ -42,6 +42,23 @@ def test_from_afar_each_topic_is_named_with_its_share_of_stale_entries(large):
         assert words(label.below) == f"{share:.0%} stale"
 
 
+def test_hemmed_in_topics_keep_their_names_shares_and_arcs_among_marks(empty):
+    empty.show(*memory(1000, 19))
+    empty.pane.canvas.zoom(0.175 / empty.item.frame.scale)
+    empty.settle()
+    frame, captions = empty.item.frame, empty.labels(Role.CAPTION)
+    assert frame.crowded
+    assert not frame.far
+    assert len([label for label in captions if label.below]) == len(frame.hulls) == 19
+    image = empty.viewport.grab().toImage()
+    hull = max(frame.hulls, key=lambda hull: hull.stale)
+    # Each arc starts at the top of its hull, where only a caption could hide it.
+    around = [(x, y) for x in range(-2, 12) for y in range(-2, 6)]
+    top = hull.outline[-len(hull.outline) // 4]
+    inks = {image.pixelColor(int(top.real) + x, int(top.imag) + y).name() for x, y in around}
+    assert theme().colours.stale in inks
+
+
 def test_a_speck_has_its_entry_s_colour_and_is_no_target(large):
     large.show({id: replace(s, freshness=Freshness.BROKEN) for id, s in large.entries.items()})
     image = large.viewport.grab().toImage()

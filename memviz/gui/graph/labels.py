@@ -148,8 +148,8 @@ def _place_caption(board: _Board, frame: Frame, hull: Hull, letterings: Letterin
     below = letterings.titles.wrap(_stale_share(share), _CAPTION_WIDTH, 1)
     warns = round(share, 2) >= _WORRYING
     plates = [frame.far]
-    if frame.crowded and not frame.far and hull.outline.imag.min() < 0:
-        # With its top out of view, there may be nowhere else for its name.
+    if frame.crowded and not frame.far:
+        # Hemmed in by other topics, or with its top out of view, it has nowhere else for its name.
         plates.append(True)
     for extra, plate in product((below, None) if frame.crowded else (None,), plates):
         if plate:

@@ -66,7 +66,7 @@ def paint_hull(painter: QPainter, frame: Frame, hull: Hull) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(tint(colours.dim, 0.075 if hull.active else 0.025))
     painter.drawConvexPolygon(polygon(hull.outline))
-    if frame.far and hull.stale:
+    if frame.crowded and hull.stale:
         painter.setPen(QPen(QColor(colours.stale), 2, c=Qt.PenCapStyle.RoundCap))
         painter.drawPolyline(polygon(_arc(hull.outline, hull.stale / hull.active)))
 
