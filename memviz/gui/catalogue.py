@@ -27,6 +27,13 @@ class Command:
         return key_text(self.action.shortcut())
 
     @property
+    def every_key(self) -> list[str]:
+        """Of the platform's own keys for a standard command, the first stands for the rest."""
+        keys = self.action.shortcuts()
+        standard = any(keys == QKeySequence.keyBindings(one) for one in QKeySequence.StandardKey)
+        return [key_text(key) for key in (keys[:1] if standard else keys)]
+
+    @property
     def tip(self) -> str:
         # Qt answers with the label where there is no tip.
         tip = self.action.toolTip()

@@ -78,7 +78,9 @@ class Menus(QObject):
         about = make_action(
             self, "&About memviz", lambda: AboutDialog(session.lookups, window).open()
         )
-        palette = make_action(self, "&Commands…", lambda: Palette(window).open(), PALETTE_KEY)
+        palette = make_action(
+            self, "&Commands…", lambda: Palette(window).open(), PALETTE_KEY, "Ctrl+Shift+P"
+        )
         shortcuts = make_action(
             self, "&Keyboard Shortcuts", lambda: ShortcutsDialog(window).open(), SHEET_KEY, "Ctrl+/"
         )

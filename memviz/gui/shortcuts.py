@@ -20,22 +20,34 @@ _COLUMNS = 4
 _LOCAL: Sheet = {
     "In the graph": (
         ("Move the selection", ["Arrows"]),
+        ("Add to the selection", ["Shift+Arrows"]),
         ("Select all that match", ["Ctrl+A"]),
         ("Clear the selection", ["Esc"]),
+        ("Correct the entry", ["Return"]),
+        ("Pan", ["Ctrl+Arrows"]),
         ("Zoom, and fit", ["+", "-", "0"]),
+    ),
+    "In Review": (
+        ("Use the suggestion, or resolve", ["Return"]),
+        ("Select several", ["Shift+Arrows", "Ctrl+A"]),
+        ("Scroll the card", ["Alt+Up", "Alt+Down"]),
     ),
     "In Health": (
         ("Move within a plot", ["Arrows"]),
+        ("To its ends", ["Home", "End"]),
         ("List its entries", ["Return"]),
         ("Go back", ["Esc"]),
         ("Replay: another day", ["Arrows"]),
+        ("Replay: a week", ["PgUp", "PgDown"]),
     ),
+    "In Conflicts": (("Resolve", ["Return"]), ("Answer proposals", ["P"])),
     "In a conflict": (
-        ("Keep that side", ["1", "2"]),
+        ("Keep that side", ["1–9"]),
         ("Keep both", ["B"]),
         ("Accept, reject", ["A", "R"]),
         ("Write it anew", ["M"]),
         ("Next", ["N"]),
+        ("Scroll", ["Alt+Up", "Alt+Down"]),
     ),
     "In a dialog": (("Save a text", ["Ctrl+Return"]), ("Close", ["Esc"])),
 }
@@ -45,7 +57,8 @@ def sheet(menus: QMenuBar) -> Sheet:
     found = defaultdict(list)
     for command in catalogue(menus):
         if command.keys:
-            found[command.path[0]].append((command.action.iconText().rstrip("…"), [command.keys]))
+            deed = command.action.iconText().rstrip("…")
+            found[command.path[0]].append((deed, command.every_key))
     for place, rows in _LOCAL.items():
         found[place] = [(deed, [key_text(QKeySequence(k)) or k for k in ks]) for deed, ks in rows]
     return found
@@ -62,7 +75,7 @@ class ShortcutsDialog(Dialog):
         page = scrolling(across)
         page.setAccessibleName("Shortcuts")
         self.arrange(page, buttons=self.close_or())
-        self.keep_room_for(page, lines=41)
+        self.keep_room_for(page, lines=44)
 
 
 def _balanced(groups: Sheet) -> list[list[str]]:

@@ -28,6 +28,12 @@ def test_a_command_is_found_and_run_by_keys_alone(user, repo, shop):
     assert repo.get(shop["Money"]).confirmed
 
 
+def test_it_has_a_second_key(user):
+    user.press("Ctrl+Shift+P")
+    user.type("unpin")
+    assert ("Unpin All", "") in [(one.name, one.keys) for one in user.front.found]
+
+
 def test_it_searches_submenus_and_tips_and_takes_a_click(user):
     assert find(user, "dark theme") == ["Dark"]
     rows = user.front.list
@@ -65,6 +71,8 @@ def test_the_sheet_has_every_key_of_the_menus_and_no_entrys_words(user, shop):
     lines = user.reads().splitlines()
     keyed = [command for command in catalogue(user.window.menuBar()) if command.keys]
     assert {command.keys for command in keyed} <= set(lines)
+    assert {"F6", "Ctrl+Shift+P", "Alt+Down", "Shift+Arrows", "PgUp", "P"} <= set(lines)
+    assert ("Use the suggestion, or resolve", "Enter") in pairwise(lines)
     assert {("Undo", "Ctrl+Z"), ("Keep for Good", "K")} <= set(pairwise(lines))
     assert "Money" not in user.reads()
 

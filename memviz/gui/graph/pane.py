@@ -58,7 +58,7 @@ class GraphPane(QWidget):
         self._neighbours = Chooser(
             "Neighbours", Neighbours.OFF, "Show only what is near the selection"
         )
-        self._unpin = self._action("Unpin", self._unpin_selection, "Ctrl+Shift+P")
+        self._unpin = self._action("Unpin", self._unpin_selection)
         self.menu_items: list[QAction | QMenu] = [
             self._colour.choices,
             self._links.choices,
