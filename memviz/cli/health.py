@@ -46,15 +46,17 @@ def _lines(health: "Health", past: "Past | None") -> Iterator[str]:
         f"{t.name} {t.doubted:,} of {len(t.everything):,}" for t in health.top_topics if t.doubted
     ]
     spots = [f"{spot.folder} ({count(spot.commits, 'commit')})" for spot in health.churn.spots]
-    served = f"{count(use.times, 'time')} since {use.days[0].day}, {use.doubted.times:,} in doubt"
+    served = f"{count(use.times, 'time')} since {use.days[0].day}, {use.in_doubt}"
+    most = ", ".join(f"{open_title(s)} ({s.times_served:,})" for s in use.most[:3])
+    unknown = health.churn.unknown
     size = size_text(health.usage.bytes)
     rows = {
         "In doubt": ", ".join(doubted),
         "Served": served if use.times else "Not lately",
-        "Most used": ", ".join(f"{open_title(s)} ({s.times_served:,})" for s in use.most[:3]),
+        "Most used": most and f"{most}, over all time",
         "Never used": count_entries(len(use.never)),
         "Links": f"{count(len(shape.groups), 'group')}, {count(len(shape.orphans), 'orphan')}",
-        "No memory": health.churn.unknown or ", ".join(spots),
+        "Blind spots": f"Not known. {unknown}" if unknown else ", ".join(spots),
         "Size": f"{size}, {health.usage}" if health.usage.limit else size,
         "Syncs": syncs.unknown or f"{syncs.total:,}, {syncs.failed:,} failed" * bool(syncs.total),
     }

@@ -57,6 +57,8 @@ class Commands(QObject):
         self.attaching = Attaching(session, self.edits, window)
         self.successor: Callable[[Set[EntryId]], EntryId | None] = lambda _: None
         """What to select once the selection has left the page."""
+        self.in_turn: Callable[[], bool] = lambda: False
+        """Whether the page is a queue, where a verdict moves on to the next entry."""
         self.leaving: set[EntryId] = set()
         """Those whose verdict has been passed and is still being written."""
         self.unsynced: Set[EntryId] = frozenset()
@@ -261,6 +263,15 @@ class Commands(QObject):
         editor = Editor(self._session, self.edits, entries, self._window)
         if not entries:
             editor.saved.connect(self.go_to)
+        elif self.in_turn() and self._session.page is Page.HEALTH:
+            # In Review the card leaves by itself. Here the row stays.
+            judged = self.judged
+
+            def move_on_after_last(entry: EntryId) -> None:
+                if entry == entries[-1]:
+                    self.move_on(judged)
+
+            editor.saved.connect(move_on_after_last)
         editor.open()
 
     def _confirm(self) -> None:
@@ -270,7 +281,7 @@ class Commands(QObject):
             Deed("Confirm", "Confirmed", name_of(entries)),
             lambda memory, progress: confirm_entries(memory, seen, seen=seen, progress=progress),
         )
-        if self._session.page is Page.REVIEW:
+        if self.in_turn():
             self.move_on(entries)
 
     def _use_suggestion(self) -> None:
@@ -279,7 +290,7 @@ class Commands(QObject):
             Deed("Correct", "Corrected", name_of(entries)),
             lambda memory: use_suggestions(memory, entries),
         )
-        if self._session.page is Page.REVIEW:
+        if self.in_turn():
             self.move_on(entries)
 
     def _resolve(self) -> None:

@@ -35,7 +35,11 @@ class Welcome(QFrame):
         self._new, self._choose, self._demo = new, choose, demo
         self._slot = Slot()
         self._slot.setFixedWidth(96 * self.fontMetrics().averageCharWidth())
-        layout = column(None, row(None, self._slot, None), None, margins=(0, 12))
+        self._absent = label()
+        self._notice = box(row(self._absent, margins=(16, 10)), "card")
+        self._notice.setFixedWidth(self._slot.maximumWidth())
+        middle = column(self._notice, self._slot, spacing=16)
+        layout = column(None, row(None, middle, None), None, margins=(0, 12))
         layout.setStretch(0, 2)
         layout.setStretch(2, 3)
         area = QScrollArea(widgetResizable=True)
@@ -45,12 +49,26 @@ class Welcome(QFrame):
         self.setLayout(column(area))
         session.status_changed.connect(self._update)
         session.opened.connect(self._ticks.reset)
+        for signal in session.status_changed, session.page_changed:
+            signal.connect(self._explain_page)
         self._update()
+        self._explain_page()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if not self.window().focusWidget():
             self.setFocus()
+
+    def _explain_page(self) -> None:
+        """Otherwise the key for a page would seem to do nothing."""
+        page = self._session.page
+        what = (
+            "Health and its replay have"
+            if page is Page.HEALTH
+            else f"The {page.capitalize()} page has"
+        )
+        self._absent.setText(f"{what} nothing to show yet.")
+        self._notice.setVisible(self._session.ready and page is not Page.GRAPH)
 
     def _update(self) -> None:
         session = self._session

@@ -243,6 +243,7 @@ class Window(QMainWindow):
         self.topbar.search.left.connect(self._enter_results)
         commands.revealed.connect(self._reveal)
         commands.successor = self._successor
+        commands.in_turn = self._in_turn
         commands.edits.performed.connect(self.status.say_undoable)
         commands.edits.reverted.connect(self.status.say)
         self.upkeep.told.connect(self.status.say)
@@ -321,6 +322,12 @@ class Window(QMainWindow):
         page = self._pages.get(self.session.page)
         if isinstance(page, GraphPane | EntryTable):
             page.reveal(EntryId(entry))
+
+    def _in_turn(self) -> bool:
+        page = self._page
+        return (
+            page.listing.figure is not None if isinstance(page, HealthPage) else page is self.review
+        )
 
     def _successor(self, leaving: Set[EntryId]) -> EntryId | None:
         page = self._page

@@ -51,7 +51,7 @@ def test_the_figures_of_a_month(repo, run, ask, monkeypatch):
 
 
 def test_the_answer_follows_the_entries(repo, run, ask):
-    assert run("health").out.startswith("There is nothing to judge yet")
+    assert run("health").out == "There is nothing to judge yet\nThe memory has no entries.\n"
     assert not (repo.root / ".memory").exists()
     repo.commit(client(3))
     repo.store("Cache", "Keys ignore case.")
@@ -62,6 +62,15 @@ def test_the_answer_follows_the_entries(repo, run, ask):
     assert ask("health")["grade"] == "yes"
     repo.write(client(5))
     assert ask("health")["headline"] == "Mostly: 1 entry needs a look"
+
+
+def test_entries_both_in_doubt_and_disputed_are_counted_once(repo, ask):
+    repo.commit(client(3))
+    stale = repo.store("Retries", "`MAX_RETRIES` is 3.", sources=[CLIENT])
+    other = repo.add("Patience", "We never give up.")
+    add_link(repo.memory, repo.memory.person(), other, stale, "contradicts")
+    repo.write(client(5))
+    assert ask("health")["reason"].endswith("2 are disputed, of which 1 is also in doubt.")
 
 
 def test_a_busy_folder_is_named_until_an_entry_cites_it(repo, ask):
@@ -81,10 +90,11 @@ def test_sync_runs_are_counted(repo, ask):
     assert (report["total"], report["failed"], report["latest"][0]["result"]) == (1, 0, "3 added")
 
 
-def test_a_folder_without_git_says_what_is_unknown(tmp_path, ask):
+def test_a_folder_without_git_says_what_is_unknown(tmp_path, run, ask):
     plain = Repository(tmp_path / "plain", git=False)
     plain.add("Dates", "Dates are stored in UTC.")
     assert ask("health", folder=plain.root)["unknown"] == ["This folder is not a git repository."]
+    assert "Blind spots Not known. This folder is not" in run("health", folder=plain.root).out
 
 
 def test_a_private_entry_is_counted_and_never_quoted(repo, run, ask):
@@ -95,7 +105,7 @@ def test_a_private_entry_is_counted_and_never_quoted(repo, run, ask):
     key_file().unlink()
     report = ask("health", "--past")
     assert (report["entries"], report["locked"], report["mostUsed"]) == (0, 1, [])
-    assert report["orphans"] == 0
+    assert (report["orphans"], report["reason"]) == (0, "Every entry is locked.")
 
 
 def test_a_link_to_a_locked_entry_joins_nothing(repo, ask):

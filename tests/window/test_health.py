@@ -86,6 +86,42 @@ def test_a_figure_is_opened_and_judged_by_keys_alone(user, repo, ids):
     assert len(repo.view().entries) == 3
 
 
+def test_each_verdict_moves_on_and_the_heading_counts_what_is_left(user, repo, ids):
+    user.click("In doubt")
+    user.press("C", "C")
+    assert user.session.selection == (ids["Sprint"],)
+    assert "1 of 3 entries left" in user.reads()
+    assert [row.faded for row in user.window.health.listing.list.rows] == [True, True, False]
+    user.press("Ctrl+Z")
+    assert "2 of 3 entries left" in user.reads()
+    assert user.session.selection == (ids["Retries"],)
+    user.press("E")
+    user.type("Retry limit", user.front.title)
+    user.press("Ctrl+Return")
+    assert user.session.selection == (ids["Sprint"],)
+    user.press("C")
+    assert "0 of 3 entries left" in user.reads()
+    assert user.session.selection == ()
+    assert all(served.freshness.holds for served in repo.view().entries.values())
+
+
+def test_servings_in_doubt_are_told_apart_from_their_entries(launch, repo, ids):
+    for _ in range(3):
+        note_read(repo.memory, "bot", "memory_query", [repo.get(ids[t]) for t in ("Tax", "Dates")])
+    user = launch(repo.root, view="health")
+    assert "3 times while in doubt (1 entry)." in user.reads()
+    assert "These counts are for all time." in user.reads()
+    user.click("Entries served in doubt, 1")
+    assert "served 3 times in doubt" in user.window.health.listing.list.rows[0].detail
+
+
+def test_the_budget_has_one_scale_and_says_what_it_leaves_out(launch, tmp_path):
+    user = launch(build_demo(tmp_path / "shop"), view="health")
+    bars = user.window.health.overview.sizes.bars
+    assert {bar.full for bar in bars} == {sum(bar.parts[0].value for bar in bars)}
+    assert "do not count, which leaves out 2 topics." in user.reads()
+
+
 def test_the_arrows_reach_each_part_of_a_bar(user):
     user.window.health.overview.freshness.setFocus()
     user.press("Right", "Right", "Return")
@@ -105,7 +141,7 @@ def test_an_agents_read_shows_while_the_page_is_open(user, repo, ids):
     assert "No agent has read this memory lately." in user.reads()
     before = user.window.health.overview.trend.days
     note_read(repo.memory, "bot", "memory_query", [repo.get(ids["Retries"])])
-    user.until(lambda: {"Served while in doubt, 1", "3 never used"} <= set(user.buttons()))
+    user.until(lambda: {"Entries served in doubt, 1", "3 never used"} <= set(user.buttons()))
     user.click("3 never used")
     assert sorted(listed(user)) == ["Dates", "Sprint", "Tax"]
     assert user.window.health.overview.trend.days is before
@@ -217,6 +253,7 @@ def test_a_first_entry_outside_git(launch, tmp_path):
     user.press("Esc")
     user.click("Disputed")
     assert "No entries here." in user.reads()
+    assert "Write an entry" not in user.buttons()
     user.press("Esc")
     user.click("Replay the graph")
     assert not user.window.health.replay.slider.isEnabled()
@@ -225,4 +262,9 @@ def test_a_first_entry_outside_git(launch, tmp_path):
 
 
 def test_with_no_memory_it_offers_first_steps(launch, repo):
-    assert "has no memory yet" in launch(repo.root, view="health").reads()
+    user = launch(repo.root)
+    assert "nothing to show" not in user.reads()
+    for key in "Ctrl+5", "Ctrl+Shift+R":
+        user.press("Ctrl+1", key)
+        assert "Health and its replay have nothing to show yet." in user.reads()
+        assert "has no memory yet" in user.reads()

@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -64,7 +64,9 @@ def churn(checkout: Checkout, entries: Collection[Served], now: datetime) -> Chu
         above = posixpath.dirname(folder)
         near = (s for s in entries if any(f"{p}/".startswith(f"{above}/") for p in places[s.id]))
         name = f"None about {legible(folder)}" + f"; these are about {legible(above)}" * bool(above)
-        return BlindSpot(legible(folder), commits[folder], figure_of(name, near))
+        nothing = f"No entry cites {legible(folder)}, or anything in it."
+        nearest = replace(figure_of(name, near), if_empty=nothing)
+        return BlindSpot(legible(folder), commits[folder], nearest)
 
     busy = sorted(
         (f for f in commits if commits[f] >= LEAST_COMMITS), key=lambda f: (-commits[f], f)

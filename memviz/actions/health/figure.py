@@ -12,6 +12,9 @@ class Figure:
     name: str
     """It says what the entries have in common."""
     entries: tuple[EntryId, ...]
+    notes: tuple[str, ...] = ()
+    """What each entry adds to the figure, where that is more than being one of them."""
+    if_empty: str = "No entries here."
 
     def __len__(self) -> int:
         return len(self.entries)

@@ -30,6 +30,8 @@ class Size:
     topic: str
     bytes: int
     figure: Figure
+    topics: int = 1
+    """How many it stands for."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,4 +95,4 @@ def _sizes(view: View, every: Sequence[Topic]) -> tuple[Size, ...]:
     rest = sizes[_MOST_SIZES:]
     name = count(len(rest), "smaller topic")
     others = Figure(f"All of {name}", tuple(e for one in rest for e in one.figure.entries))
-    return *sizes[:_MOST_SIZES], Size(name, sum(one.bytes for one in rest), others)
+    return *sizes[:_MOST_SIZES], Size(name, sum(one.bytes for one in rest), others, len(rest))

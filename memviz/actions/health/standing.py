@@ -54,7 +54,9 @@ def answer(entries: Collection[Served]) -> Answer:
     disputed = figure_of("Disputed", (s for s in known if s.disputed))
     unchecked = figure_of("With no source, and unconfirmed", filter(_is_unchecked, sound))
     wrong, total = len(known) - len(sound), len(known)
+    reason = _reason(total, len(sound), len(doubted), len(disputed), len(unchecked))
     if not total:
+        reason = "Every entry is locked." if entries else "The memory has no entries."
         grade, headline = Grade.UNKNOWN, "There is nothing to judge yet"
     elif wrong >= MOST_WRONG * total:
         grade, headline = Grade.NO, f"Not as it is: {percent(wrong, total)} of it needs a look"
@@ -68,7 +70,7 @@ def answer(entries: Collection[Served]) -> Answer:
     return Answer(
         grade=grade,
         headline=headline,
-        reason=_reason(total, len(sound), len(doubted), len(disputed), len(unchecked)),
+        reason=reason,
         total=total,
         sound=figure_of("Sound", sound),
         doubted=doubted,
@@ -113,9 +115,6 @@ def _is_unchecked(served: Served) -> bool:
 
 
 def _reason(total: int, sound: int, doubted: int, disputed: int, unchecked: int) -> str:
-    if not total:
-        return "No entry can be read, so there is nothing to check against the code."
-
     def are(number: int) -> str:
         return f"{number:,} {'is' if number == 1 else 'are'}"
 
@@ -123,7 +122,9 @@ def _reason(total: int, sound: int, doubted: int, disputed: int, unchecked: int)
     if doubted:
         sentences.append(f"{are(doubted)} stale, broken or expired, which agents are warned of.")
     if disputed:
-        sentences.append(f"{are(disputed)} disputed.")
+        both = doubted + disputed - (total - sound)
+        overlap = f", of which {are(both)} also in doubt" if both else ""
+        sentences.append(f"{are(disputed)} disputed{overlap}.")
     if unchecked:
         sentences.append(f"{are(unchecked)} backed by neither a source nor a person.")
     return " ".join(sentences)

@@ -66,4 +66,6 @@ def _described(run: Run, view: View) -> SyncRun:
         )
         for fate in Fate
     }
-    return SyncRun(run, Figure(f"The {name}", tuple(item.entry for item in items)), fates)
+    nothing = f"{run.line}. There is no entry to list."
+    touched = Figure(f"The {name}", tuple(item.entry for item in items), if_empty=nothing)
+    return SyncRun(run, touched, fates)

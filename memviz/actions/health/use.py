@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from memviz.actions.details import served_times
 from memviz.actions.health.figure import Figure, figure_of
 from memviz.freshness.past import day_of
 from memviz.model.entry import EntryId
+from memviz.model.text import count, count_entries
 from memviz.recall.served import Served
 from memviz.store.access_log import Access
 
@@ -36,7 +38,17 @@ class Use:
     times: int
     doubted: Servings
     most: tuple[Served, ...]
+    """By every serving on this machine, however long before the first of `days`."""
     never: Figure
+
+    @property
+    def in_doubt(self) -> str:
+        """How many of the `times` were in doubt, and how many entries that was."""
+        times, entries = self.doubted.times, len(self.doubted.figure)
+        if not times:
+            return "never while in doubt"
+        across = f" ({count_entries(entries)})" if entries else ""
+        return f"{count(times, 'time')} while in doubt{across}"
 
 
 def use(entries: Mapping[EntryId, Served], accesses: Collection[Access], today: date) -> Use:
@@ -49,15 +61,16 @@ def use(entries: Mapping[EntryId, Served], accesses: Collection[Access], today: 
             doubted[day].update(access.doubted)
             sound[day].update(entry for entry in access.entries if entry not in access.doubted)
 
-    def servings(name: str, counts: Counter[EntryId]) -> Servings:
+    def servings(name: str, counts: Counter[EntryId], when: str) -> Servings:
         here = tuple(entry for entry, _ in counts.most_common() if entry in entries)
-        return Servings(counts.total(), Figure(name, here))
+        notes = tuple(f"{served_times(counts[entry])} {when}" for entry in here)
+        return Servings(counts.total(), Figure(name, here, notes))
 
     days = tuple(
         ServedDay(
             day,
-            servings(f"Served on {spoken(day)}, and not in doubt", sound[day]),
-            servings(f"Served while in doubt on {spoken(day)}", doubted[day]),
+            servings(f"Served on {spoken(day)}, and not in doubt", sound[day], "that day"),
+            servings(f"Served while in doubt on {spoken(day)}", doubted[day], "in doubt that day"),
         )
         for day in days_between(first, today)
     )
@@ -66,7 +79,11 @@ def use(entries: Mapping[EntryId, Served], accesses: Collection[Access], today: 
     return Use(
         days=days,
         times=sum(day.sound.times + day.doubted.times for day in days),
-        doubted=servings("Served while in doubt", sum(doubted.values(), Counter())),
+        doubted=servings(
+            f"Served while in doubt since {spoken(first)}",
+            sum(doubted.values(), Counter()),
+            "in doubt",
+        ),
         most=tuple(sorted(used, key=lambda s: (-s.times_served, s.id))[:MOST_USED]),
         never=figure_of("Never served", sorted(unused, key=lambda s: s.entry.created)),
     )

@@ -62,7 +62,7 @@ class Tile(FigureButton):
         self._caption, self._colour, self._number = caption, colour, 0
         self.setToolTip(tip(meaning))
         self.setAccessibleDescription(meaning)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def show_figure(self, figure: Figure, number: int | None = None) -> None:
         self.figure, self._number = figure, len(figure) if number is None else number
@@ -70,7 +70,11 @@ class Tile(FigureButton):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, 3 * self.fontMetrics().height() + 22)
+        metrics = self.fontMetrics()
+        return QSize(metrics.horizontalAdvance(self._caption) + 30, 3 * metrics.height() + 22)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -11,7 +11,7 @@ from memviz.actions.health.figure import Figure
 from memviz.gui.commands import Commands
 from memviz.gui.health.cards import back_button
 from memviz.gui.marks import served_icon
-from memviz.gui.parts import box, button, column, font, label, row
+from memviz.gui.parts import column, font, label, row
 from memviz.gui.row_list import Row, RowList
 from memviz.gui.session import Session
 from memviz.gui.theme import theme
@@ -28,6 +28,9 @@ class Listing(QWidget):
         super().__init__()
         self.figure: Figure | None = None
         self._then: Mapping[EntryId, Served] = {}
+        self._notes: Mapping[EntryId, str] = {}
+        self._opened: Mapping[EntryId, object] = {}
+        """How each entry stood when the list was opened."""
         self._ids: list[EntryId] = []
         self._session = session
         self._commands = commands
@@ -36,12 +39,9 @@ class Listing(QWidget):
         self.list = RowList("Entries of the figure")
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self._write = button("Write an entry", commands.new.trigger)
-        nothing = label("No entries here.", tone="dim")
-        self._empty = box(
-            column(None, row(None, nothing, None), row(None, self._write, None), None)
-        )
-        top = row(back_button(back), self._name, self._count, None, spacing=12, margins=(4, 0))
+        self._back, self._empty = back_button(back), label(tone="dim", wrap=True)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        top = row(self._back, self._name, self._count, None, spacing=12, margins=(4, 0))
         layout = column(top, self.list, self._empty, spacing=10, margins=(8, 8))
         layout.setStretchFactor(self._empty, 1)
         self.setLayout(layout)
@@ -58,7 +58,11 @@ class Listing(QWidget):
     def show_figure(self, figure: Figure, then: Mapping[EntryId, Served] | None = None) -> None:
         """For a figure of an earlier day, `then` has its entries as they were."""
         self.figure, self._then = figure, then or {}
+        self._notes = dict(zip(figure.entries, figure.notes, strict=False))
+        entries = self._session.entries
+        self._opened = {e: _standing(entries[e]) for e in figure.entries if e in entries}
         self._name.setText(figure.name)
+        self._empty.setText(figure.if_empty)
         self._fill()
 
     def begin(self) -> None:
@@ -70,13 +74,15 @@ class Listing(QWidget):
 
     def clear(self) -> None:
         self.figure, self._then, self._ids = None, {}, []
+        self._notes, self._opened = {}, {}
         self.list.fill([])
 
     def successor(self, leaving: Set[EntryId]) -> EntryId | None:
         ids = list(filter(self._session.entries.__contains__, self._ids))
         selection = set(self._session.selection)
         first = next((number for number, entry in enumerate(ids) if entry in selection), 0)
-        return next((e for e in ids[first:] + ids[:first][::-1] if e not in leaving), None)
+        order = ids[first:] + ids[:first][::-1]
+        return next((e for e in order if e not in leaving and not self._settled(e)), None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -95,10 +101,18 @@ class Listing(QWidget):
         )
         self.list.setVisible(bool(ids))
         self._empty.setVisible(not ids)
-        self._count.setText(count_entries(len(ids)))
-        self.setFocusProxy(self.list if ids else self._write)
+        left, listed = len(ids) - sum(map(self._settled, ids)), count_entries(len(ids))
+        self._count.setText(listed if left == len(ids) else f"{left:,} of {listed} left")
+        self.setFocusProxy(self.list if ids else self._back)
         if focused:
             self.setFocus()
+
+    def _settled(self, entry: EntryId) -> bool:
+        """Whether it was put right or deleted since the list was opened. Its row stays, faded."""
+        if entry not in self._opened:
+            return False
+        served = self._session.entries.get(entry)
+        return not served or (served.freshness.holds and _standing(served) != self._opened[entry])
 
     def _row(self, served: Served) -> Row:
         now = "In the trash" if served.record.deleted else served.freshness.label
@@ -106,15 +120,17 @@ class Listing(QWidget):
             facts = [f"{then.freshness.label} then, {now.lower()} now"]
         else:
             facts = ["Locked" if served.record.locked else now]
+        facts += filter(None, [self._notes.get(served.id)])
         facts += ["Private"] * served.entry.private
         facts += [served.entry.topic, *filter(None, [served.headline])]
-        facts += [served_times(served.times_served)] * bool(served.times_served)
+        if served.times_served and not self._notes:
+            facts.append(f"{served_times(served.times_served)} in all")
         return Row(
             served.id,
             served.entry.title,
             " · ".join(facts),
             served_icon(served),
-            faded=served.record.deleted,
+            faded=served.record.deleted or self._settled(served.id),
             middle=bool(served.entry.imported),
         )
 
@@ -133,3 +149,7 @@ class Listing(QWidget):
         else:
             for entry in self.list.selection[:1]:
                 self._commands.go_to(entry)
+
+
+def _standing(served: Served) -> object:
+    return served.entry.text, served.freshness, served.confirmed, served.disputed

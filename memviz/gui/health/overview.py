@@ -56,9 +56,9 @@ class Overview(QScrollArea):
             Tile("Disputed", "conflict", "Another entry or version says otherwise"),
             Tile("Unchecked", "text", "They cite no source, and no person has confirmed them"),
             Tile(
-                "Served while in doubt",
+                "Entries served in doubt",
                 "stale",
-                "Entries told to an agent while they were in doubt",
+                "Told to an agent while in doubt, lately. Each counts once, however often it was",
             ),
         )
         self._build_cards(replay, retry)
@@ -198,11 +198,7 @@ class Overview(QScrollArea):
         if use.times:
             self._served.say(
                 f"Entries were served {count(use.times, 'time')} since {spoken(use.days[0].day)}, "
-                + (
-                    f"{use.doubted.times:,} while in doubt."
-                    if use.doubted.times
-                    else "never in doubt."
-                ),
+                f"{use.in_doubt}.",
                 "Exact, from this machine's access log. An entry in doubt comes with a warning.",
             )
         else:
@@ -216,7 +212,10 @@ class Overview(QScrollArea):
         self._used.say(
             f"Agents here have been told {total - len(use.never):,} of {count_entries(total)}."
             if use.most
-            else "No entry has been served on this machine yet."
+            else "No entry has been served on this machine yet.",
+            f"These counts are for all time. Those by day begin on {spoken(use.days[0].day)}."
+            if use.most and use.times
+            else "These counts are for all time." * bool(use.most),
         )
 
     def _show_reach(self, health: Health) -> None:
@@ -240,13 +239,17 @@ class Overview(QScrollArea):
         usage = health.usage
         self.sizes.show_bars(plots.sizes(health))
         size = f"The entries hold {size_text(usage.bytes)} of text"
+        rule = "A bar is a share of that text. Pointers, notes and private entries do not count"
+        left_out = len(health.topics) - sum(one.topics for one in health.sizes)
+        rule += f", which leaves out {count(left_out, 'topic')}." if left_out else "."
         if usage.limit:
+            share = percent(usage.bytes, usage.limit)
             self._sizes.say(
-                f"{size}, {percent(usage.bytes, usage.limit)} of the budget.",
-                "Past the budget, agents' least valuable entries move to the trash.",
+                f"{size}, {share} of the {size_text(usage.limit)} budget.",
+                f"{rule} Past the budget, agents' least valuable entries move to the trash.",
             )
         else:
-            self._sizes.say(f"{size}. No budget is set.")
+            self._sizes.say(f"{size}. No budget is set.", rule)
         self.runs.show_bars(plots.sync_runs(health.syncs))
         self._runs_key.setVisible(bool(health.syncs.runs))
         self._runs.say(*_sync_words(health.syncs))

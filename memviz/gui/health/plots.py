@@ -114,14 +114,11 @@ def blind_spots(churn: Churn) -> list[Bar]:
 
 def sizes(health: Health) -> list[Bar]:
     usage = health.usage
-    everything = Figure("In the budget", tuple(e for s in health.sizes for e in s.figure.entries))
-    part = Part(everything, usage.bytes, "stale" if usage.high else "accent", "")
-    limit = Bar("Budget", size_text(usage.limit), everything, (part,), usage.limit)
-    topics = (
-        _plain(size.topic, size_text(size.bytes), size.figure, size.bytes, "faint", usage.bytes)
+    colour = "stale" if usage.high else "accent"
+    return [
+        _plain(size.topic, size_text(size.bytes), size.figure, size.bytes, colour, usage.bytes)
         for size in health.sizes
-    )
-    return [*[limit] * bool(usage.limit), *topics]
+    ]
 
 
 def sync_runs(syncs: Syncs) -> list[Bar]:

@@ -158,7 +158,9 @@ class Replay(QWidget):
         self._pause()
 
     def _arrange(self, back: Callable[[], None]) -> None:
-        words = column(self._day, self._tally, spacing=4)
+        aside = label("The sidebar and status bar keep today's counts.", tone="dim", wrap=True)
+        aside.setFont(font(0.88))
+        words = column(self._day, self._tally, aside, spacing=4)
         top = row(back_button(back), None, self._list)
         # The entry that is being read gets its room first.
         self.changes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
