@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QCursor
 
 _TICK_MS, _BUSY_TICK_MS = 50, 10
+_LOT = 700
 _GROWTH = 1.5
 _QUIET_SECONDS = 10
 _OVERDUE_SECONDS = 600
@@ -31,7 +32,7 @@ class Collector(QObject):
         self._timer.start()
 
     def tick(self, now: float) -> None:
-        if busy := gc.get_count()[0] > gc.get_threshold()[0]:
+        if busy := gc.get_count()[0] > _LOT:
             gc.collect(1)
             self._stirred = now
         self._timer.setInterval(_BUSY_TICK_MS if busy else _TICK_MS)
