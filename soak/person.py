@@ -7,8 +7,9 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from memviz.gui.session import Page
 from soak.shop import sentence
-from soak.world import PATIENCE, World
+from soak.world import PATIENCE, STEADY, World
 
 _SLOTS = 5
 _VERDICTS = "confirm", "use_suggestion", "delete_and_restore", "confirm_and_undo"
@@ -23,6 +24,10 @@ async def person(world: World, name: str) -> None:
         async with world.child(name, command) as window:
             world.windows[name] = partial(_ask, window)
             try:
+                if name in STEADY:
+                    # A page is built when it is first opened, which must not pass for a leak.
+                    for page in range(len(Page)):
+                        await _ask(window, "turn", page=page)
                 await world.turns(name, partial(_step, world, name, random), rest=1)
             except (ConnectionError, EOFError):
                 if window.pid not in world.killed:

@@ -56,10 +56,12 @@ async def _memviz(
     world: World, name: str, root: Path, arguments: list[str], environment: dict[str, str]
 ) -> bool:
     since, command = world.spells, [*MEMVIZ, "--json", "-C", str(root), *arguments]
+    log = world.logs / f"{name}.log"
+    logged = log.stat().st_size if log.exists() else 0
     async with world.child(name, command, **environment) as process:
         output, _ = await asyncio.wait_for(process.communicate(), PATIENCE)
-    if process.returncode and process.pid not in world.killed and b"in the trash" not in output:
-        with (world.logs / f"{name}.log").open("ab") as log:
-            log.write(output)
-        world.refused(name, f"{arguments[0]}: {output.decode()}", since)
+    # A refusal goes to standard error, and so to the log.
+    said = (log.read_bytes()[logged:] + output).decode(errors="replace")
+    if process.returncode and process.pid not in world.killed and "in the trash" not in said:
+        world.refused(name, f"{arguments[0]}: {said}", since)
     return process.returncode == 0

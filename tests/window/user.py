@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QTextBrowser
 
 from memviz.gui.agents.activity import Column
+from memviz.gui.jobs import JobQueue
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -34,9 +35,13 @@ class User:
 
     def wait(self):
         QApplication.processEvents()
-        self.until(lambda: self.window.idle)
+        self.until(lambda: self.window.idle and self._dialog_is_idle())
         if self.front.isVisible():
             self.activate(self.front)
+
+    def _dialog_is_idle(self):
+        front = self.front
+        return front is self.window or all(queue.idle for queue in front.findChildren(JobQueue))
 
     def press(self, *keys, wait=True):
         for key in keys:
