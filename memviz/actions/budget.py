@@ -76,7 +76,7 @@ class Room:
 
 
 def usage(view: View) -> Usage:
-    return Usage(view.entries.total(_size_served), _limit(view.config))
+    return Usage(view.entries.total(size_served), _limit(view.config))
 
 
 def can_leave(record: Record) -> bool:
@@ -172,7 +172,7 @@ def _size(entry: Entry) -> int:
     )
 
 
-def _size_served(served: Served) -> int:
+def size_served(served: Served) -> int:
     return _size(served.entry)
 
 

@@ -261,9 +261,7 @@ def suggestion(view: View) -> str:
             "memory_bootstrap describes the repository, and memory_sync adds its decision records."
         )
     steps = ["Call memory_context with your task before you start on it."]
-    steps += filter(
-        None, [sync_advice(map(view.entries.__getitem__, view.entries.where(is_doubted)))]
-    )
+    steps += filter(None, [sync_advice(view.entries.pick(view.entries.where(is_doubted)))])
     here = view.here
     if doubted := here.where(is_doubted):
         worst = shorten(min((here[i] for i in doubted), key=doubtfulness).entry.title, 60)

@@ -48,31 +48,22 @@ class Network:
 
     def at(self, entry_id: EntryId) -> list[Edge]:
         inferred = map(self._edge, sorted(self._inference.at(entry_id)))
-        return [*self._stored(self._entries[entry_id]), *self.links_to(entry_id), *inferred]
+        own = stored_edges(self._entries[entry_id], self._entries)
+        return [*own, *self.links_to(entry_id), *inferred]
 
     def links_to(self, entry_id: EntryId) -> list[Edge]:
         sources = (self._entries[i] for i in sorted(self._linked_from.get(entry_id, ())))
-        return [
-            Edge(entry.id, entry_id, link.type, link.weight)
-            for entry in sources
-            for link in entry.links
-            if link.target == entry_id != entry.id and entry_id in self._entries
-        ]
+        target = (entry_id,) if entry_id in self._entries else ()
+        return [edge for entry in sources for edge in stored_edges(entry, target)]
 
     def edges(self) -> list[Edge]:
         """The stored links, then a few inferred ones for each entry."""
-        stored = (edge for entry in self._entries.values() for edge in self._stored(entry))
-        return [*stored, *map(self._edge, self._inference.all())]
+        return [*self._stored(), *map(self._edge, self._inference.all())]
 
     def describe(self) -> dict[str, int]:
         if self._description is None:
             inferred = [turn[1:] for turn in self._inference.all()]
-            stored = [
-                (edge.source, edge.target)
-                for entry in self._entries.values()
-                if entry.links
-                for edge in self._stored(entry)
-            ]
+            stored = [(edge.source, edge.target) for edge in self._stored()]
             groups = groups_joined_by([*stored, *inferred])
             orphans = len(self._entries) - sum(map(len, groups))
             self._description = {
@@ -84,8 +75,9 @@ class Network:
             }
         return dict(self._description)
 
-    def _stored(self, entry: Entry) -> Iterator[Edge]:
-        return stored_edges(entry, self._entries)
+    def _stored(self) -> Iterator[Edge]:
+        entries = self._entries
+        return (edge for entry in entries.values() for edge in stored_edges(entry, entries))
 
     def _edge(self, turn: Turn) -> Edge:
         if turn not in self._inferred:

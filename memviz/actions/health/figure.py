@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from memviz.model.entry import EntryId
-from memviz.recall.served import Served
+from memviz.recall.served import Served, is_doubted
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ def figure_of(name: str, entries: Iterable[Served]) -> Figure:
 
 def in_doubt(name: str, entries: Iterable[Served]) -> Figure:
     """The worst first."""
-    doubted = (served for served in entries if not served.freshness.holds)
+    doubted = filter(is_doubted, entries)
     return figure_of(name, sorted(doubted, key=lambda served: -served.freshness.severity))
 
 

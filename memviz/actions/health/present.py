@@ -1,7 +1,7 @@
 """All the figures about the memory as it is now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from humanize import naturalsize
 
@@ -15,7 +15,6 @@ from memviz.actions.health.use import Use, use
 from memviz.actions.memory import Memory, View
 from memviz.freshness.past import day_of
 from memviz.model.progress import Progress, silent
-from memviz.model.table import Table
 from memviz.model.text import count
 from memviz.recall.edges import Edge
 
@@ -85,8 +84,7 @@ def size_text(size: int) -> str:
 
 def _sizes(view: View, every: Sequence[Topic]) -> tuple[Size, ...]:
     def size(name: str, figure: Figure) -> Size:
-        part = replace(view, entries=Table((e, view.entries[e]) for e in figure.entries))
-        return Size(name, budget.usage(part).bytes, figure)
+        return Size(name, sum(budget.size_served(view.entries[e]) for e in figure.entries), figure)
 
     sizes = sorted((size(t.name, t.everything) for t in every), key=lambda one: -one.bytes)
     sizes = [one for one in sizes if one.bytes]
