@@ -7,13 +7,11 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QProgressBar, QStatusBar, QWidget
 
-from memviz.gui.facets import Group
 from memviz.gui.jobs import JobQueue
 from memviz.gui.parts import box, button, label, restyle, row
 from memviz.gui.session import Session
 from memviz.gui.widgets import Elided, Slot
 from memviz.model import times
-from memviz.model.states import Freshness
 from memviz.model.text import count_entries
 
 _PATIENCE_MS = 300
@@ -99,8 +97,7 @@ class StatusBar(QStatusBar):
         parts = [count_entries(len(session.entries))] if session.ready else []
         if session.narrowing:
             parts.append(f"{len(session.matches):,} shown")
-        totals = session.census.totals
-        if doubted := sum(totals[Group.FRESHNESS, s] for s in Freshness if not s.holds):
+        if doubted := len(session.doubted):
             parts.append(f"{doubted:,} in doubt")
         self.message.setText(" · ".join(parts))
         restyle(self.message, "tone", "dim")
