@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from memviz import __version__
 from memviz.model.entry import Entry, EntryId
-from memviz.model.progress import Progress, silent, tracked
+from memviz.model.progress import Progress, silent
 from memviz.model.table import Table
 from memviz.recall.cache import Cache, Recollection, storable
 from memviz.recall.clues import read_task
@@ -60,22 +60,11 @@ class SearchIndex:
 
         return self._search(entries, folder, silent, lambda *index: rank(Postings(*index)))
 
-    def candidates(
-        self,
-        wanted: Collection[EntryId],
-        entries: Mapping[EntryId, Entry],
-        folder: Path | None,
-        progress: Progress = silent,
-    ) -> dict[EntryId, list[EntryId]]:
-        """For each wanted entry, the few others worth reading beside it, best first."""
-
-        def look_up(index: Postings) -> dict[EntryId, list[EntryId]]:
-            return {
-                entry_id: index.resembling(entries[entry_id], _CANDIDATES)
-                for entry_id in tracked(wanted, "Finding similar entries", progress)
-            }
-
-        return self._search(entries, folder, progress, lambda *index: look_up(Postings(*index)))
+    def follow(
+        self, entries: Mapping[EntryId, Entry], folder: Path | None, progress: Progress = silent
+    ) -> None:
+        """Index these now, and take the words of others and of older texts out of the file."""
+        self._search(entries, folder, progress, lambda *_: None)
 
     def matches(
         self,

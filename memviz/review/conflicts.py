@@ -7,7 +7,7 @@ from memviz.model.checkpoint import is_checkpoint
 from memviz.model.conflict import Conflict, ConflictType, EntryConflict
 from memviz.model.entry import Entry, EntryId
 from memviz.model.record import Record
-from memviz.review.detector import Clash
+from memviz.review.comparisons import Clash
 
 DISPUTING_LINKS = ("contradicts", "supersedes")
 

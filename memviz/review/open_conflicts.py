@@ -11,8 +11,9 @@ from memviz.model.record import Record
 from memviz.model.table import Table
 from memviz.recall.cache import is_storable
 from memviz.recall.search import SearchIndex
+from memviz.review.comparisons import Clash
 from memviz.review.conflicts import DISPUTING_LINKS, gather_conflicts
-from memviz.review.detector import Clash, Detector
+from memviz.review.detector import Detector
 
 
 class OpenConflicts:

@@ -56,4 +56,4 @@ def test_words_too_common_to_follow_still_count_together():
         entry(f"{word}-{at}", word, title="It") for word in ("red", "fox") for at in range(1600)
     ]
     entries = store(*crowd, entry("x", "Red fox.", title="It"), entry("y", "Fox, red.", title="It"))
-    assert SearchIndex().candidates(["x"], entries, None) == {"x": ["y"]}
+    assert SearchIndex().closest(entries["x"], entries, None, limit=1) == ["y"]

@@ -12,9 +12,11 @@ from memviz.model.conflict import ConflictType
 from memviz.model.progress import Cancelled
 from memviz.recall import cache
 from memviz.recall.search import SearchIndex
-from memviz.review import rules
-from memviz.review.detector import Clash, Detector
+from memviz.review import neighbours, rules
+from memviz.review.comparisons import Clash
+from memviz.review.detector import Detector
 from tests.recall.samples import entry
+from tests.review.test_rules import PAIRS as LABELLED
 
 FILES = "clashes.sqlite", "words.sqlite"
 
@@ -73,10 +75,10 @@ def test_only_a_changed_text_is_compared_again_even_by_another_process(tmp_path,
     compared.clear()
     assert pairs(ENTRIES | store(replace(ENTRIES["a"], importance=1)), tmp_path) == PAIRS
     assert compared == []
-    new = entry("f", "The ferry feed has no timetable.")
+    new = entry("f", "The ferry feed is never polled.")
     pairs(ENTRIES | store(new), tmp_path)
     assert len(compared) == 2
-    assert all("the ferry feed has no timetable" in pair for pair in compared)
+    assert all("the ferry feed is never polled" in pair for pair in compared)
 
 
 def test_a_clash_ends_with_an_edit_or_a_deletion_and_returns_with_the_text(tmp_path):
@@ -88,13 +90,60 @@ def test_a_clash_ends_with_an_edit_or_a_deletion_and_returns_with_the_text(tmp_p
     assert pairs(ENTRIES, tmp_path, warm) == PAIRS
 
 
+def alike(chance, id):
+    """From so few words that an entry has more near neighbours than it keeps."""
+    one, two, three = chance.sample(["ferry", "ticket", "cabin", "deck", "crew", "harbour"], 3)
+    forms = (
+        f"Check the {one} {two} before the {three}.",
+        f"The {one} {two} timeout is {chance.choice([30, 60])} seconds.",
+        f"{chance.choice(['Never', 'Always'])} cache the {one} {two}.",
+    )
+    return entry(id, " ".join(chance.sample(forms, chance.randint(1, 2))), title=three)
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_the_order_of_arrival_makes_no_difference(seed):
-    warm, arrived = detector(), {}
-    for each in random.Random(seed).sample(list(ENTRIES.values()), len(ENTRIES)):
-        arrived[each.id] = each
-        found = warm.clashes(arrived, None)
-    assert found == detector().clashes(ENTRIES, None)
+def test_the_order_of_changes_and_who_saw_them_make_no_difference(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(neighbours, "_SPARE_ROWS", -600)
+    chance, processes = random.Random(seed), [detector(), detector()]
+    entries = store(*(alike(chance, f"n{at}") for at in range(60)))
+    for step in range(1, 61):
+        earlier, id = entries, f"n{chance.randrange(90)}"
+        entries = {i: e for i, e in entries.items() if i != id}
+        if chance.random() < 0.7:
+            entries[id] = alike(chance, id)
+        found = chance.choice(processes).clashes(entries, tmp_path)
+        if step % 7 == 0:
+            chance.choice(processes).clashes(earlier, tmp_path)
+        if step % 10 == 0:
+            assert len(found) > 20
+            assert found == detector().clashes(entries, None)
+
+
+def test_nearly_all_that_the_rules_would_find_is_found_among_hundreds():
+    entries, clashing = {}, set()
+    for at, (_, texts) in enumerate(LABELLED):
+        one = entry(f"{at}a", texts[1], title=texts[0])
+        other = entry(f"{at}b", texts[3], title=texts[2])
+        entries |= store(one, other)
+        if rules.compare(rules.read(*one.text), rules.read(*other.text)):
+            clashing.add((one.id, other.id))
+    assert len(clashing) > 200
+    assert len(clashing - set(pairs(entries, None))) <= len(clashing) // 100
+
+
+def test_a_sentence_that_many_entries_share_hides_no_clash():
+    footer = "Imported from the old wiki, which nobody must edit."
+    crowd = store(*(entry(f"n{at}", f"Note q{at}x. {footer}") for at in range(40)))
+    polled = (replace(ENTRIES[id], content=f"{ENTRIES[id].content} {footer}") for id in "ab")
+    assert ("a", "b") in pairs(crowd | store(*polled), None)
+
+
+def test_a_rare_word_finds_its_partner_where_the_rest_are_too_common_to_follow(monkeypatch):
+    monkeypatch.setattr(neighbours, "_LONG", 10)
+    monkeypatch.setattr(neighbours, "_SAMPLE", 2)
+    text = "The `feed_{}` poll timeout is {} seconds.".format
+    crowd = store(*(entry(f"n{at:02}", text(at, 30)) for at in range(60)))
+    assert pairs(crowd | store(entry("z", text(7, 45))), None) == [("n07", "z")]
 
 
 def test_a_crowd_of_copies_costs_a_few_comparisons_each_and_stays_joined(compared):
@@ -149,6 +198,8 @@ def test_a_lost_or_damaged_file_is_rebuilt(tmp_path, compared, name, harm):
     [
         ("clashes.sqlite", "UPDATE clashes SET json = '[1'"),
         ("clashes.sqlite", "UPDATE clashes SET other = 'nobody'"),
+        ("clashes.sqlite", "UPDATE compared SET gists = x'0100000009000000'"),
+        ("clashes.sqlite", "UPDATE compared SET gists = 'many'"),
         ("words.sqlite", "UPDATE entries SET size = 'wide'"),
     ],
 )
@@ -231,7 +282,7 @@ def test_callers_with_different_entries_each_get_their_own_answer(tmp_path):
 
 def test_cancelled_work_is_done_the_next_time(tmp_path):
     def cancel(label, done, total):
-        if label == "Comparing entries" and done == 3:
+        if label == "Comparing entries" and done == 1:
             raise Cancelled
 
     warm = detector()

@@ -1,18 +1,20 @@
 """The rules that say whether two entries clash. They see two texts and nothing else.
 
 `read` cuts a text into sentences, these into tokens, and those into claims. `compare` then looks
-for two claims with the same subject that disagree, and failing that for a repetition.
+for two claims with the same subject that disagree, and failing that for a repetition. `gists`
+sums up a reading, so that the few entries worth comparing with it can be found among thousands.
 """
 
 from memviz.review.rules.contradiction import contradiction
 from memviz.review.rules.duplicate import duplicate
 from memviz.review.rules.finding import Finding
+from memviz.review.rules.gist import gists
 from memviz.review.rules.lexicon import lexicon_digest
 from memviz.review.rules.reading import Reading, read
 
-__all__ = ["compare", "read", "version"]
+__all__ = ["compare", "gists", "read", "version"]
 
-_VERSION = 6
+_VERSION = 7
 """Raise it when a rule changes, so that what was found under the old ones is thrown away."""
 
 

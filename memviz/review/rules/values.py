@@ -82,7 +82,8 @@ def names(pair: Pair) -> Dispute | None:
     if ("/" in shorter) != ("/" in longer) or f"/{shorter.strip('/')}/" in f"/{longer}/":
         return None
     found = overlap(pair.one, pair.other, (own, theirs))
-    if not pair.same_subject(found, slack=_NAME_SLACK):
+    # Many things are stored in or keyed by something, so an aside must match word for word.
+    if not pair.same_subject(found, slack=_NAME_SLACK * pair.plain):
         return None
     return _different("places" if "/" in own.key else "values", own, theirs)
 
@@ -178,22 +179,35 @@ def _picks_out(token: Token, claim: Claim) -> bool:
 
 def _answer(pair: Pair) -> Token | None:
     """The one name that the first claim alone has, if it stands where an answer does."""
-    found = [
-        token
-        for token in pair.unmatched
-        if token.kind is Kind.NAME
+    found = [token for token in pair.unmatched if _is_a_name(token)]
+    if len(found) != 1 or found[0] in pair.other_entry.title:
+        return None
+    return found[0] if _answers(found[0], pair.one) else None
+
+
+def may_answer(claim: Claim) -> bool:
+    """Whether `names` could find another claim to disagree with it."""
+    return any(_is_a_name(token) and _answers(token, claim) for token in claim.stated)
+
+
+def _is_a_name(token: Token) -> bool:
+    return (
+        token.kind is Kind.NAME
         or token.answers in lexicon().selects
         or any(family.kind != "opposites" for family in token.families)
-    ]
-    if len(found) != 1 or found[0] in pair.one.conditions or found[0] in pair.other_entry.title:
-        return None
-    said = pair.one.stated
-    at = said.index(found[0])
+    )
+
+
+def _answers(name: Token, claim: Claim) -> bool:
+    if name in claim.conditions:
+        return False
+    said = claim.stated
+    at = said.index(name)
     # The answer may be a command, of which only the last word differs.
     while at and said[at].glued and not said[at].answers and said[at - 1].quoted:
         at -= 1
     if said[at].answers == "use":
         # A module uses many things. Only for a stated purpose does it use just one.
-        return found[0] if any(token.preposition in ("for", "to") for token in said) else None
+        return any(token.preposition in ("for", "to") for token in said)
     placed = said[at].preposition in _PLACING and not said[at].glued
-    return found[0] if at and (said[at].answers or placed) else None
+    return bool(at and (said[at].answers or placed))
