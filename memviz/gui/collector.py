@@ -10,20 +10,25 @@ import time
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QCursor
 
+from memviz.gui.heap import trim_heap
+
 _TICK_MS, _BUSY_TICK_MS = 50, 10
 _LOT = 700
+_SURVIVORS = 15_000
 _GROWTH = 1.5
 _QUIET_SECONDS = 10
 _OVERDUE_SECONDS = 600
 
 
 class Collector(QObject):
-    """New objects are looked at once, in small lots. To look at them all takes a second for
-    100,000 entries, so that waits until the heap has grown and nobody is at work."""
+    """New objects are looked at in small lots, and once more some lots later, since a job's
+    garbage is still in use when its lot comes up. To look at them all takes a second for 100,000
+    entries, so that waits until the heap has grown and nobody is at work."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._heap = sys.getallocatedblocks()
+        self._survivors = 0
         self._pointer = QCursor.pos()
         self._stirred = self._swept = self._looked = time.monotonic()
         gc.disable()
@@ -32,8 +37,9 @@ class Collector(QObject):
         self._timer.start()
 
     def tick(self, now: float) -> None:
-        if busy := gc.get_count()[0] > _LOT:
-            gc.collect(1)
+        new = gc.get_count()[0]
+        if busy := new > _LOT:
+            self._collect(new)
             self._stirred = now
         self._timer.setInterval(_BUSY_TICK_MS if busy else _TICK_MS)
         if now - self._looked < _QUIET_SECONDS:
@@ -44,3 +50,11 @@ class Collector(QObject):
         if due and sys.getallocatedblocks() > _GROWTH * self._heap:
             gc.collect()
             self._heap, self._swept = sys.getallocatedblocks(), now
+        trim_heap()
+
+    def _collect(self, new: int) -> None:
+        if self._survivors < _SURVIVORS:
+            self._survivors += new - gc.collect(0)
+        else:
+            gc.collect(1)
+            self._survivors = 0

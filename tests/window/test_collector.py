@@ -33,7 +33,7 @@ def test_new_garbage_waits_for_a_tick(collector):
 def test_old_garbage_waits_until_the_heap_has_grown_and_all_is_quiet(collector, monkeypatch):
     knots, now = [Knot() for _ in range(5000)], time.monotonic()
     knot = weakref.ref(knots[0])
-    collector.tick(now)
+    gc.collect()
     knots.clear()
     collector.tick(now + 20)
     assert knot()
@@ -41,4 +41,15 @@ def test_old_garbage_waits_until_the_heap_has_grown_and_all_is_quiet(collector, 
     collector.tick(now + 25)
     assert knot()
     collector.tick(now + 40)
+    assert not knot()
+
+
+def test_what_was_in_use_at_one_tick_goes_some_lots_later_however_busy_the_window(collector):
+    knots, kept = [Knot() for _ in range(1000)], []
+    knot = weakref.ref(knots[0])
+    collector.tick(time.monotonic())
+    knots.clear()
+    for _ in range(30):
+        kept += [Knot() for _ in range(1000)]
+        collector.tick(time.monotonic())
     assert not knot()
