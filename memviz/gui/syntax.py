@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from pygments import token
-from pygments.lexer import Lexer
+from pygments.lexer import Lexer, RegexLexer
 from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
 from pygments.util import ClassNotFound
 
@@ -31,6 +31,18 @@ _INKS = (
     (token.Generic.Inserted, "fresh"),
     (token.Generic.Deleted, "broken"),
 )
+
+
+class _Markdown(RegexLexer):
+    """Every decision record needs one, and Pygments' own loads eleven other modules of lexers."""
+
+    tokens = {  # noqa: RUF012
+        "root": [
+            (r"^#{1,6} .*", token.Generic.Heading),
+            (r"^```(?s:.*?)^```|`[^`\n]+`", token.String),
+            (r"[^`\n]+|`|\n", token.Text),
+        ]
+    }
 
 
 def colours_of(code: str, path: str) -> list[str | None]:
@@ -61,7 +73,7 @@ def _runs(code: str, lexer: type[Lexer] | None) -> Iterator[tuple[str, str | Non
 
 @lru_cache(maxsize=256)
 def _lexer_for_file(path: str) -> type[Lexer] | None:
-    return find_lexer_class_for_filename(path)
+    return _Markdown if path.endswith((".md", ".markdown")) else find_lexer_class_for_filename(path)
 
 
 @lru_cache(maxsize=256)
