@@ -43,6 +43,8 @@ _PRIVACY = {False: "&Make Private…", True: "&Make Ordinary…"}
 class Commands(QObject):
     revealed = Signal(str)
     """An entry was selected on the user's behalf, and should be brought into view."""
+    corrected = Signal(object)
+    """The entries that the editor was opened on, once it has saved the last."""
     leaving_changed = Signal()
     unsynced_changed = Signal()
     sync_requested = Signal(object)
@@ -254,24 +256,19 @@ class Commands(QObject):
             action.setEnabled(session.ready and (deed is not None or not session.jobs.idle))
 
     def _new(self) -> None:
-        self._edit(())
+        editor = Editor(self._session, self.edits, (), self._window)
+        editor.saved.connect(self.go_to)
+        editor.open()
 
     def _correct(self) -> None:
-        self._edit([served.id for served in self.judged])
+        entries = self.judged
 
-    def _edit(self, entries: Sequence[EntryId]) -> None:
-        editor = Editor(self._session, self.edits, entries, self._window)
-        if not entries:
-            editor.saved.connect(self.go_to)
-        elif self.in_turn() and self._session.page is Page.HEALTH:
-            # In Review the card leaves by itself. Here the row stays.
-            judged = self.judged
+        def announce_last(entry: EntryId) -> None:
+            if entry == entries[-1].id:
+                self.corrected.emit(entries)
 
-            def move_on_after_last(entry: EntryId) -> None:
-                if entry == entries[-1]:
-                    self.move_on(judged)
-
-            editor.saved.connect(move_on_after_last)
+        editor = Editor(self._session, self.edits, [one.id for one in entries], self._window)
+        editor.saved.connect(announce_last)
         editor.open()
 
     def _confirm(self) -> None:

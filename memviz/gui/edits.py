@@ -1,6 +1,6 @@
 """Running a person's actions as jobs, and taking them back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse, islice
 
@@ -34,7 +34,15 @@ class Deed:
         return f"{self.verb} {self.subject}"
 
 
-Stack = list[tuple[Deed, Change]]
+@dataclass(frozen=True, slots=True)
+class Switch:
+    """A step that changed the window and not the store. Both run on the GUI thread."""
+
+    back: Callable[[], object]
+    again: Callable[[], object]
+
+
+Stack = list[tuple[Deed, Change | Switch]]
 
 
 def name_of(entries: Sequence[Served]) -> str:
@@ -114,6 +122,19 @@ class Edits(QObject):
 
         self._write(str(deed), write, written, failed)
 
+    def note(self, deed: Deed, switch: Switch) -> None:
+        """Let Undo take back what the window has just done, in its turn among the writes."""
+        done, undone = self._done, self._undone
+
+        def push(_: Progress) -> None:
+            done.append((deed, switch))
+            undone.clear()
+
+        def pushed(_: None) -> None:
+            self.performed.emit(f"{deed.done} {deed.subject}")
+
+        self._session.jobs.start(Job(str(deed), push, pushed, cancellable=False))
+
     def purge(self, entries: Sequence[EntryId]) -> None:
         memory = self._session.memory
 
@@ -148,27 +169,35 @@ class Edits(QObject):
         self._revert(self._undone, self._done, Action.REDO)
 
     def _revert(self, source: Stack, target: Stack, action: Action) -> None:
-        memory, reverted = self._session.memory, list[Deed]()
+        memory, reverted = self._session.memory, Stack()
         self._pointed_at = self._session.selection
 
         def write(_: Progress) -> Change:
             if not source:
                 return Change()
-            deed, change = source[-1]
+            deed, step = source[-1]
+            if isinstance(step, Switch):
+                target.append((deed, Switch(step.again, step.back)))
+                reverted.append(source.pop())
+                return Change()
             try:
-                target.append((deed, revert(memory, change, action)))
+                change = revert(memory, step, action)
             except Overtaken:
                 # It can never be taken back now, and must not block the ones before it.
                 source.pop()
                 raise
-            reverted.append(source.pop()[0])
-            return target[-1][1]
+            target.append((deed, change))
+            reverted.append(source.pop())
+            return change
 
         def written(change: Change) -> None:
-            for deed in reverted:
+            for deed, step in reverted:
                 verb = "Undone" if action is Action.UNDO else "Redone"
                 self.reverted.emit(f"{verb}: {deed}")
-                self._point_at(change)
+                if isinstance(step, Switch):
+                    step.back()
+                else:
+                    self._point_at(change)
 
         self._write(action.capitalize(), write, written, None)
 
@@ -208,7 +237,7 @@ class Edits(QObject):
     def _forget_purged(self) -> None:
         """A step holds its entries' text, so it goes when any process purges one of them."""
         session, stacks = self._session, (self._done, self._undone)
-        named = {entry for stack in stacks for _, change in stack.copy() for entry in change.after}
+        named = {entry for stack in stacks for _, step in stack.copy() for entry in _held(step)}
         gone = filterfalse(session.entries.keys().__contains__, named)
         if not session.ready or all(entry in session.trash for entry in gone):
             return
@@ -217,9 +246,14 @@ class Edits(QObject):
         def drop() -> None:
             purged = purged_entries(memory)
             for stack in stacks:
-                stack[:] = [step for step in stack if purged.isdisjoint(step[1].after)]
+                stack[:] = [one for one in stack if purged.isdisjoint(_held(one[1]))]
 
         session.jobs.start(Job("Updating", lambda _: drop(), cancellable=False))
 
     def _forget(self) -> None:
         self._done, self._undone, self._unshown = [], [], []
+
+
+def _held(step: Change | Switch) -> Iterable[EntryId]:
+    """The entries whose text it holds."""
+    return step.after if isinstance(step, Change) else ()

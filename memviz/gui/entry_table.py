@@ -30,7 +30,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 from memviz.actions.details import removal
 from memviz.gui.badges import VERIFIED
 from memviz.gui.blank_rows import BlankRows, select_rows, selected_rows
-from memviz.gui.facets import TRUSTS, trust_of
+from memviz.gui.facets import TRUSTS
 from memviz.gui.lifetimes.wording import Pill, lifetime_pills
 from memviz.gui.marks import served_icon
 from memviz.gui.parts import LEFT, elision, font
@@ -42,7 +42,7 @@ from memviz.model.entry import EntryId
 from memviz.model.table import Table
 from memviz.model.text import summary
 from memviz.model.times import ago
-from memviz.recall.served import Served
+from memviz.recall.served import Served, trust_of
 
 Index = QModelIndex | QPersistentModelIndex
 _INDENT = 38
@@ -99,10 +99,6 @@ class EntryModel(BlankRows):
         self.columns = columns
         self.known: Mapping[EntryId, Served] = {}
         self.setHorizontalHeaderLabels([column.name for column in columns])
-
-    @property
-    def entries(self) -> list[Served]:
-        return [self.known[EntryId(key)] for key in self.keys]
 
     def at(self, index: Index) -> Served | None:
         """None for a row that is coming or going."""

@@ -9,10 +9,10 @@ from itertools import compress
 
 from memviz.model.checkpoint import is_checkpoint
 from memviz.model.entry import EntryId
-from memviz.model.states import Standing
+from memviz.model.states import Backing, Standing
 from memviz.model.table import Table
 from memviz.recall.filters import parse_filter
-from memviz.recall.served import Served
+from memviz.recall.served import Served, trust_of
 
 
 class Group(StrEnum):
@@ -24,27 +24,10 @@ class Group(StrEnum):
     KIND = "Kind"
 
 
-class Backing(StrEnum):
-    """What takes the place of a standing, for a pointer."""
-
-    RECORD = "record"
-    WITHDRAWN = "withdrawn"
-
-    @property
-    def label(self) -> str:
-        return "From a record" if self is Backing.RECORD else "Withdrawn"
-
-
 Facet = tuple[Group, str]
 VERIFIED: Facet = Group.TEAM, "verified"
 TRUSTS = Backing.RECORD, *Standing, Backing.WITHDRAWN
 """The most trusted first."""
-
-
-def trust_of(served: Served) -> Standing | Backing:
-    if served.withdrawal:
-        return Backing.WITHDRAWN
-    return Backing.RECORD if served.entry.pointer and not served.record.edited else served.standing
 
 
 _VALUES: dict[Group, Callable[[Served], str]] = {

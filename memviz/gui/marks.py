@@ -7,10 +7,9 @@ from functools import cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 
-from memviz.gui.facets import Backing, trust_of
 from memviz.gui.theme import theme
-from memviz.model.states import Freshness, Standing
-from memviz.recall.served import Served
+from memviz.model.states import Backing, Freshness, Standing
+from memviz.recall.served import Served, trust_of
 
 _ICON_SIZE = 16
 _ICON_SCALES = 1, 1.25, 1.5, 2, 3

@@ -13,14 +13,14 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from memviz.gui.facets import TRUSTS, VERIFIED, Backing, Facet, Group
+from memviz.gui.facets import TRUSTS, VERIFIED, Facet, Group
 from memviz.gui.lifetimes.wording import LAYERS, kind_name
 from memviz.gui.marks import legend_of, mark_icon, verified_icon
 from memviz.gui.parts import LEFT, RIGHT, font, heading_font, icon, tip
 from memviz.gui.session import Page, Session
 from memviz.gui.theme import blend, theme
 from memviz.gui.widgets import paint_pill
-from memviz.model.states import Freshness, Standing
+from memviz.model.states import Backing, Freshness, Standing
 
 _PILLS: dict[object, str] = {Page.REVIEW: "stale", Page.CONFLICTS: "conflict"}
 _MEANINGS: dict[str, str] = {

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton
 
+from memviz.gui.catalogue import key_text
 from memviz.gui.facets import Narrowing
 from memviz.gui.parts import RIGHT, font, icon, literal, row, tip
 from memviz.gui.session import Session
@@ -54,7 +55,7 @@ class SearchBox(QLineEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        key = QKeySequence(SEARCH_KEY).toString(QKeySequence.SequenceFormat.NativeText)
+        key = key_text(QKeySequence(SEARCH_KEY))
         needed = self.fontMetrics().horizontalAdvance(f"{self.placeholderText()} {key}")
         if not self.text() and not self.hasFocus() and needed + _TRIMMINGS <= self.width():
             with QPainter(self) as painter:
@@ -107,8 +108,7 @@ def _button(text: str, action: QAction) -> QPushButton:
     button = QPushButton(action.icon(), f" {text}")
     button.setAccessibleName(text)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    button.setToolTip(f"{action.toolTip()} ({key})")
+    button.setToolTip(f"{action.toolTip()} ({key_text(action.shortcut())})")
     button.setEnabled(action.isEnabled())
     button.clicked.connect(action.trigger)
     action.enabledChanged.connect(button.setEnabled)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from memviz.gui.catalogue import key_text
 from memviz.gui.parts import (
     LEFT,
     RIGHT,
@@ -123,7 +124,7 @@ class KeyButton(Button):
     def __init__(self, action: QAction, text: str = "", *, primary: bool = False) -> None:
         super().__init__(text or action.iconText())
         key = action.shortcut()
-        self._key = key.toString(key.SequenceFormat.NativeText).replace("Return", "Enter")
+        self._key = key_text(key)
         self.setProperty("primary", primary)
         self.setToolTip(action.toolTip())
         self.setEnabled(action.isEnabled())

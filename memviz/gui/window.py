@@ -1,6 +1,7 @@
 """The main window: it puts the panes together and connects them."""
 
 from collections.abc import Mapping, Set
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
@@ -17,6 +18,7 @@ from memviz.gui.conflicts.inbox import Inbox
 from memviz.gui.daily import Daily
 from memviz.gui.dialogs.drafts import DraftDialog
 from memviz.gui.dialogs.export import export_action
+from memviz.gui.edits import Deed, Switch
 from memviz.gui.endpoint import Endpoint
 from memviz.gui.entry_table import EntryTable
 from memviz.gui.graph.pane import GraphPane
@@ -47,6 +49,7 @@ from memviz.gui.upkeep import Upkeep
 from memviz.gui.welcome import Welcome
 from memviz.gui.widgets import Stack
 from memviz.model.entry import EntryId
+from memviz.model.text import count_entries
 
 FULL_SIZE = QSize(1440, 900)
 
@@ -235,6 +238,7 @@ class Window(QMainWindow):
         graph.selected.connect(session.select)
         graph.places_changed.connect(session.save_places)
         graph.places_changed.connect(self._note_places)
+        graph.unpinned.connect(self._note_unpinning)
         graph.activated.connect(commands.correct.trigger)
         self.list.opened.connect(commands.correct.trigger)
         graph.conflict_chosen.connect(commands.open_conflict)
@@ -281,6 +285,12 @@ class Window(QMainWindow):
 
     def _note_places(self, places: Mapping[EntryId, Place]) -> None:
         self._places = places
+
+    def _note_unpinning(self, points: Mapping[EntryId, complex]) -> None:
+        self.commands.edits.note(
+            Deed("Unpin", "Unpinned", count_entries(len(points))),
+            Switch(partial(self.graph.pin, points), partial(self.graph.unpin, points)),
+        )
 
     def _show_page(self) -> None:
         session = self.session

@@ -40,3 +40,14 @@ class Standing(StrEnum):
     @property
     def label(self) -> str:
         return "From a person" if self is Standing.PERSON else self.value.capitalize()
+
+
+class Backing(StrEnum):
+    """What takes the place of a standing, for a pointer."""
+
+    RECORD = "record"
+    WITHDRAWN = "withdrawn"
+
+    @property
+    def label(self) -> str:
+        return "From a record" if self is Backing.RECORD else "Withdrawn"

@@ -11,7 +11,7 @@ from memviz.model.conflict import Conflict
 from memviz.model.entry import Entry, EntryId, Trust
 from memviz.model.record import Record
 from memviz.model.roster import Roster
-from memviz.model.states import Freshness, Standing
+from memviz.model.states import Backing, Freshness, Standing
 from memviz.model.text import summary
 
 
@@ -130,3 +130,9 @@ def is_private(served: Served) -> bool:
 
 def is_doubted(served: Served) -> bool:
     return not served.freshness.holds
+
+
+def trust_of(served: Served) -> Standing | Backing:
+    if served.withdrawal:
+        return Backing.WITHDRAWN
+    return Backing.RECORD if served.entry.pointer and not served.record.edited else served.standing

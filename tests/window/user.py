@@ -102,7 +102,8 @@ class User:
 
     @property
     def rows(self):
-        return [served.entry.title for served in self.table.rows.entries]
+        rows = self.table.rows
+        return [rows.known[key].entry.title for key in rows.keys]
 
     @property
     def activity(self):

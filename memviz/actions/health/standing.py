@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from memviz.actions.health.figure import Figure, figure_of, in_doubt, open_topic, percent
-from memviz.model.states import Freshness, Standing
+from memviz.model.states import Backing, Freshness, Standing
 from memviz.model.text import count_entries
-from memviz.recall.served import Served
+from memviz.recall.served import Served, trust_of
 
 MOST_WRONG = 0.25
 """With this share in doubt or disputed, the answer is no."""
@@ -106,8 +106,7 @@ def topic(name: str, entries: Collection[Served]) -> Topic:
 
 def _trust(served: Served) -> Standing:
     """The people who wrote a decision record stand behind its own words, until it is withdrawn."""
-    recorded = served.entry.pointer and not (served.record.edited or served.withdrawal)
-    return Standing.CONFIRMED if recorded else served.standing
+    return Standing.CONFIRMED if trust_of(served) is Backing.RECORD else served.standing
 
 
 def _is_unchecked(served: Served) -> bool:

@@ -9,7 +9,6 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from memviz.gui.facets import trust_of
 from memviz.gui.graph.geometry import as_points
 from memviz.gui.graph.labels import Role
 from memviz.gui.graph.strokes import polygon
@@ -17,7 +16,7 @@ from memviz.gui.graph.view import ZOOM_STEP, GraphView, as_point
 from memviz.model.conflict import EntryConflict
 from memviz.model.entry import EntryId
 from memviz.model.text import count_entries, shorten
-from memviz.recall.served import Served
+from memviz.recall.served import Served, trust_of
 
 _CONTROL = Qt.KeyboardModifier.ControlModifier
 _SHIFT = Qt.KeyboardModifier.ShiftModifier

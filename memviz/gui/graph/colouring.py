@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtGui import QColor
 
-from memviz.gui.facets import Backing, trust_of
 from memviz.gui.graph.choices import ColourBy
 from memviz.gui.graph.diagram import Diagram, confidence_band
 from memviz.gui.graph.geometry import Indices
 from memviz.gui.marks import Shape, freshness_colour, legend_of
 from memviz.gui.theme import blend, theme
-from memviz.model.states import Standing
+from memviz.model.states import Backing, Standing
+from memviz.recall.served import trust_of
 
 _HUES = 212, 28, 152, 330, 265, 52, 186, 2, 96, 298
 _CONFIDENCE_BANDS = "Under 20%", "20–39%", "40–59%", "60–79%", "80% and over"

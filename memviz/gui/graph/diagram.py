@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from memviz.gui.facets import trust_of
 from memviz.gui.graph.geometry import (
     Indices,
     Mask,
@@ -23,7 +22,7 @@ from memviz.gui.graph.places import Place
 from memviz.model.conflict import ConflictType, EntryConflict
 from memviz.model.entry import EntryId
 from memviz.recall.edges import Edge
-from memviz.recall.served import Served
+from memviz.recall.served import Served, trust_of
 
 T = TypeVar("T", bound=Hashable)
 

@@ -1,6 +1,6 @@
 """The graph with its controls: what the rest of the window talks to."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -35,6 +35,8 @@ class GraphPane(QWidget):
     """At this global position, once what lies under the pointer is selected."""
     places_changed = Signal(object)
     """Every place, by entry, including those kept for entries that have gone."""
+    unpinned = Signal(object)
+    """The entries that the user has freed, each with the point where it was."""
 
     def __init__(self, jobs: JobQueue, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -105,6 +107,16 @@ class GraphPane(QWidget):
         if id in (diagram := self._graph.diagram).rows:
             self.canvas.reveal(diagram.points[diagram.rows[id]])
 
+    def pin(self, points: Mapping[EntryId, complex]) -> None:
+        diagram = self._graph.diagram
+        points = {entry: point for entry, point in points.items() if entry in diagram.rows}
+        # At once, or in a large graph they would jump back until its next diagram came.
+        self._show(diagram.moved(points))
+        self._placer.pin(points)
+
+    def unpin(self, ids: Iterable[EntryId]) -> None:
+        self._placer.unpin(filter(self._placer.places.__contains__, ids))
+
     def fit(self) -> None:
         self.canvas.fit()
 
@@ -152,7 +164,7 @@ class GraphPane(QWidget):
         self.canvas.activated.connect(self.activated)
         self.canvas.conflict_chosen.connect(self.conflict_chosen)
         self.canvas.menu_requested.connect(self.menu_requested)
-        self.canvas.dropped.connect(self._pin)
+        self.canvas.dropped.connect(self.pin)
         self._drafter.drafted.connect(self._adopt)
         self._drafter.failed.connect(self._placer.fail)
         self.notice.retried.connect(self._placer.run)
@@ -165,11 +177,6 @@ class GraphPane(QWidget):
         self._links.changed.connect(self._relink)
         self._neighbours.changed.connect(self._refilter)
         theme().changed.connect(self._recolour)
-
-    def _pin(self, points: Mapping[EntryId, complex]) -> None:
-        # At once, or in a large graph they would jump back until its next diagram came.
-        self._show(self._graph.diagram.moved(points))
-        self._placer.pin(points)
 
     def _show_places(self) -> None:
         self._rebuild(urgent=True)
@@ -232,7 +239,9 @@ class GraphPane(QWidget):
         return [diagram.ids[row] for row in pinned.nonzero()[0]]
 
     def _unpin_selection(self) -> None:
-        self._placer.unpin(self._pinned())
+        points = {entry: self._placer.places[entry].point for entry in self._pinned()}
+        self.unpin(points)
+        self.unpinned.emit(points)
 
     def _start_over(self) -> None:
         self._placer.start_over()

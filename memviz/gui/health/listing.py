@@ -1,6 +1,6 @@
 """The entries behind a figure. They share the window's selection, so verdicts act on them."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -51,6 +51,7 @@ class Listing(QWidget):
         self.list.customContextMenuRequested.connect(
             lambda position: self.menu_requested.emit(self.list.mapToGlobal(position))
         )
+        commands.corrected.connect(self._move_on)
         session.selection_changed.connect(self._follow_selection)
         session.updated.connect(self._fill)
         theme().changed.connect(self._fill)
@@ -142,6 +143,11 @@ class Listing(QWidget):
             shown = [key for key in self.list.selection if key in session.entries]
             if set(shown) != set(session.selection):
                 self.list.select(session.selection)
+
+    def _move_on(self, corrected: Sequence[Served]) -> None:
+        """Their rows stay, where a card in Review leaves by itself."""
+        if self.isVisible():
+            self._commands.move_on(corrected)
 
     def _open(self) -> None:
         if self._session.selection:

@@ -6,13 +6,12 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QWidget
 
 from memviz.gui.badges import private_badge
-from memviz.gui.facets import trust_of
 from memviz.gui.parts import Part, box, button, column, label, row, title
 from memviz.gui.session import Session
 from memviz.gui.text_views import MarkdownView
 from memviz.gui.widgets import Badge, Elided, Slot, Snug
 from memviz.model.entry import EntryId
-from memviz.recall.served import Served
+from memviz.recall.served import Served, trust_of
 
 
 class Then(QFrame):

@@ -1,10 +1,11 @@
 """Where the window shows how syncing stands: the button, the status bar and a banner."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QFontMetrics, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QStyle, QStyleOptionButton, QWidget
 
 from memviz.gui.banners import strip
+from memviz.gui.catalogue import key_text
 from memviz.gui.parts import LEFT, button, font, tip
 from memviz.gui.sync.control import Sync
 from memviz.gui.team import wording as team_wording
@@ -80,7 +81,7 @@ class SyncButton(QPushButton):
         if team and sync.jobs.idle:
             state = f"{state}\n{team_wording.waiting(team)}".strip()
         others = "the decision records" + ", then the team" * bool(team)
-        key = sync.now.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        key = key_text(sync.now.shortcut())
         self.setToolTip(tip(f"Sync with {others} ({key})\n{state}".strip()))
         self.setAccessibleDescription(state)
         self.setEnabled(sync.now.isEnabled())
