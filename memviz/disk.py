@@ -138,10 +138,10 @@ def settled_signature(status: os.stat_result) -> str | None:
     return signature(status) if abs(time.time_ns() - status.st_mtime_ns) > tick else None
 
 
-def path_signature(path: Path) -> str | None:
+def path_signature(path: Path | str) -> str | None:
     """None if there is nothing to be seen at the path."""
     try:
-        return signature(path.stat())
+        return signature(os.stat(path))
     except OSError:
         return None
 

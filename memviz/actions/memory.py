@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from memviz.actions.discreet_judge import DiscreetJudge
@@ -89,12 +90,12 @@ class Memory:
         """Catch up with the disk, and judge every entry against the files as they are now."""
         with self._viewing:
             contents, viewer, roster = self.store.read(progress), self._viewer, self.roster()
-            keys, team = self.store.accepted_keys(), roster if roster.size > 1 else None
+            keys, team = roster.own.union(roster.accepted), roster if roster.size > 1 else None
             moment = Moment(contents=contents, keys=keys, team=team, now=self.clock())
             viewer.follow(moment)
             cache = contents.layout.local if contents.records else None
             conflicts = self._conflicts.among(viewer.records, cache, progress)
-            judge = self.judge(contents.config, contents.layout)
+            judge = partial(self.judge, contents.config, contents.layout)
             viewer.serve(moment, judge, conflicts, progress)
             entries, trash, proposed = viewer.entries, viewer.trash, viewer.proposed
             offers = viewer.offers()

@@ -1,7 +1,7 @@
 """Taking one view after another. Only what has changed in between is judged again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -79,19 +79,24 @@ class Viewer:
         self._last = moment
 
     def serve(
-        self, moment: Moment, judge: Judge, conflicts: tuple[Conflict, ...], progress: Progress
+        self,
+        moment: Moment,
+        new_judge: Callable[[], Judge],
+        conflicts: tuple[Conflict, ...],
+        progress: Progress,
     ) -> None:
         """The second half, given the conflicts among `records`."""
         self._follow_conflicts(conflicts)
         unjudged = _in_order(self._unjudged, self.records)
-        changes = {
-            i: self._judged(i, moment, judge)
-            for i in tracked(unjudged, "Checking sources", progress)
-        }
+        changes: dict[EntryId, Served | None] = {}
+        if unjudged or self._whole:
+            judge = new_judge()
+            for entry_id in tracked(unjudged, "Checking sources", progress):
+                changes[entry_id] = self._judged(entry_id, moment, judge)
+            judge.finish(whole=self._whole)
         for entry_id in self._unserved - self._unjudged:
             if earlier := self._find(entry_id):
                 changes[entry_id] = replace(earlier, **self._circumstances(entry_id, moment))
-        judge.finish(whole=self._whole)
 
         kept = {i: served for i, served in changes.items() if served}
         proposed = {i: served for i, served in kept.items() if served.record.unaccepted}

@@ -32,7 +32,7 @@ class Checker:
         self.stamps[path] = self._look.stamps[path]
         if digest not in (None, FOLDER) and digest == source.evidence.get("hash"):
             return []
-        key = short_hash(VERSION, wording.text, source.path, source.evidence)
+        key = short_hash(VERSION, wording.text, source.path, dict(source.evidence))
         findings = self._recall(key)
         if findings is None:
             self._look.stamps = {}

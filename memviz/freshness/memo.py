@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,9 @@ class Memo:
         # Anyone could have written down that a file is missing, but not the signature of one.
         if not known or not any(known[0].values()):
             return None
-        if all(path_signature(self._root / p) == stamp for p, stamp in known[0].items()):
+        if all(
+            path_signature(os.path.join(self._root, p)) == stamp for p, stamp in known[0].items()
+        ):
             self._used.add(key)
             return known
         return None

@@ -22,6 +22,8 @@ from memviz.model.times import format_time, parse_time
 
 T = TypeVar("T")
 
+_NOTHING: Json = {}
+"""Most entries and links have no further fields, and might as well share the lack."""
 _POINTER_TEXTS = "path", "source_id", "type", "layer", "title", "content_hash", "wording"
 _POINTER_DEFAULTS: dict[str, Any] = {
     "origin": "",
@@ -69,8 +71,8 @@ def phrasings_to_json(entry: Entry) -> list[dict[str, str]]:
     return [{"title": title, "content": content} for title, content in entry.phrasings]
 
 
-def entry_from_json(entry_id: EntryId, data: Json) -> Entry:
-    """Raises `ValueError` if the data has the wrong shape."""
+def entry_from_json(entry_id: EntryId, data: Json, sources: tuple[Source, ...] = ()) -> Entry:
+    """Raises `ValueError` if the data has the wrong shape. `sources` are those kept apart."""
     rest = {"phrasings": [], "private": False, "attachments": [], **data}
     return Entry(
         id=entry_id,
@@ -84,7 +86,7 @@ def entry_from_json(entry_id: EntryId, data: Json) -> Entry:
         importance=take(rest, "importance", float),
         kind=intern(take(rest, "kind", str)),
         tags=take_each(rest, "tags", str),
-        sources=_read_each(rest, "sources", _source),
+        sources=_read_each(rest, "sources", _source) + sources,
         links=_read_each(rest, "links", _link),
         phrasings=_read_each(rest, "phrasings", _phrasing),
         pointer=_pointer(dict(take(rest, "pointer", dict))) if "pointer" in rest else None,
@@ -94,8 +96,9 @@ def entry_from_json(entry_id: EntryId, data: Json) -> Entry:
         attachments=_read_each(rest, "attachments", _attachment),
         frontmatter={
             key: _typed(key, lines, str) for key, lines in take(rest, "frontmatter", dict).items()
-        },
-        unknown=rest or {},  # An emptied dict keeps its room.
+        }
+        or _NOTHING,
+        unknown=rest or _NOTHING,
     )
 
 
@@ -218,5 +221,5 @@ def _phrasing(rest: dict[str, Any]) -> tuple[str, str]:
 
 
 def _link(rest: dict[str, Any]) -> Link:
-    target, kind = EntryId(take(rest, "target", str)), intern(take(rest, "type", str))
-    return Link(target, kind, take(rest, "weight", float), rest or {})
+    target, kind = EntryId(intern(take(rest, "target", str))), intern(take(rest, "type", str))
+    return Link(target, kind, take(rest, "weight", float), rest or _NOTHING)

@@ -2,32 +2,41 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence, Set
+from array import array
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from memviz.model.conflict import ConflictType
 from memviz.model.entry import Entry, EntryId
 from memviz.model.table import Table
 from memviz.recall.cache import CacheDamaged, digest
-from memviz.review.neighbours import Neighbours, as_read, pack
 from memviz.review.rules.finding import Marks
-from memviz.review.rules.gist import Gist
+from memviz.review.rules.gist import Gist, Ground
 
 Pair = tuple[EntryId, EntryId]
 """Sorted."""
 
 SCHEMA = """
-CREATE TABLE compared (
-    entry TEXT PRIMARY KEY, digest BLOB, by_meaning INTEGER, floors TEXT, gists BLOB
-);
-CREATE TABLE near (entry TEXT, other TEXT, PRIMARY KEY (entry, other)) WITHOUT ROWID;
+CREATE TABLE compared (entry TEXT PRIMARY KEY, digest BLOB, by_meaning INTEGER, gists BLOB);
+CREATE TABLE near (
+    entry TEXT, gist INTEGER, rank INTEGER, other TEXT, PRIMARY KEY (entry, gist, other)
+) WITHOUT ROWID;
 CREATE INDEX near_by_other ON near (other);
 CREATE TABLE clashes (one TEXT, other TEXT, json TEXT, PRIMARY KEY (one, other)) WITHOUT ROWID
 """
 
+NEAREST = 4
+"""How many neighbours each gist keeps."""
+BY_MEANING = -1
+"""In place of a gist's number, for a neighbour that vectors found."""
+
 _LISTED = "(SELECT value FROM json_each(?1))"
+_RANK = "SELECT rank FROM near WHERE entry = ?1 AND gist = ?2 ORDER BY rank DESC LIMIT {}, 1"
+_LAST_RANK = _RANK.format(NEAREST - 1)
+_TRIM = f"DELETE FROM near WHERE entry = ?1 AND gist = ?2 AND rank <= ({_RANK.format(NEAREST)})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +46,20 @@ class Clash:
     reason: str
     marks: Marks
     """For each entry, the spans of its content that differ and matter."""
+
+
+class Near(NamedTuple):
+    entry: EntryId
+    gist: int
+    """Its place among the entry's."""
+    rank: int
+    """The higher, the nearer."""
+    other: EntryId
+
+
+def as_read(entry: Entry) -> tuple[str, ...]:
+    """All of an entry that bears on its clashes."""
+    return *entry.text, "pointer" if entry.pointer else ""
 
 
 class Comparisons:
@@ -73,39 +96,34 @@ class Comparisons:
         return {entry for (entry,) in bereft} - entries
 
     def add(self, entry: Entry, gists: Sequence[Gist]) -> None:
-        row = entry.id, digest(as_read(entry)), json.dumps([0] * len(gists)), pack(gists)
-        self._db.execute("INSERT INTO compared VALUES (?, ?, 0, ?, ?)", row)
+        row = entry.id, digest(as_read(entry)), _pack(gists)
+        self._db.execute("INSERT INTO compared VALUES (?, ?, 0, ?)", row)
 
     def gists(self, entry: EntryId) -> bytes:
-        packed: bytes = self._of("gists", entry)
-        return packed
+        row = self._db.execute("SELECT gists FROM compared WHERE entry = ?", (entry,)).fetchone()
+        if not (row and isinstance(row[0], bytes)):
+            raise CacheDamaged(f"{entry} has no gists")
+        return row[0]
 
     def without_meaning(self) -> set[EntryId]:
         """Those whose neighbours were found with no vectors at hand."""
         query = "SELECT entry FROM compared WHERE NOT by_meaning"
         return {entry for (entry,) in self._db.execute(query)}
 
-    def outbid(self, bids: Iterable[tuple[EntryId, int, int]]) -> set[EntryId]:
-        """The entries for which a bid is good enough to change their neighbours."""
-        floors = cache(lambda entry: json.loads(self._of("floors", entry)))
-        try:
-            return {entry for entry, gist, rank in bids if rank > floors(entry)[gist]}
-        except (LookupError, TypeError, ValueError) as error:
-            raise CacheDamaged(str(error)) from error
-
-    def pair(self, found: Mapping[EntryId, Neighbours], *, by_meaning: bool) -> set[Pair]:
-        """Replace the neighbours of these. Returns the pairs that are yet to be compared."""
-        before = self._pairs(found)
-        self._about(f"DELETE FROM near WHERE entry IN {_LISTED}", found)
-        self._db.executemany(
-            "INSERT INTO near VALUES (?, ?)",
-            ((entry, other) for entry, near in found.items() for other in near.entries),
-        )
-        self._db.executemany(
-            "UPDATE compared SET by_meaning = ?, floors = ? WHERE entry = ?",
-            ((by_meaning, json.dumps(near.floors), entry) for entry, near in found.items()),
-        )
-        after = self._pairs(found)
+    def pair(
+        self, due: Set[EntryId], found: Iterable[Near], bids: Iterable[Near], *, by_meaning: bool
+    ) -> set[Pair]:
+        """Give those that are `due` the neighbours `found`, and the rest each of the `bids` that
+        beats one of theirs. Returns the pairs that are yet to be compared."""
+        to_beat = cache(self._last_rank)
+        won = [bid for bid in bids if bid.rank > to_beat(bid.entry, bid.gist)]
+        touched = due | {bid.entry for bid in won}
+        before = self._pairs(touched)
+        self._about(f"DELETE FROM near WHERE entry IN {_LISTED}", due)
+        self._db.executemany("INSERT INTO near VALUES (?, ?, ?, ?)", chain(found, won))
+        self._db.executemany(_TRIM, {bid[:2] for bid in won})
+        self._about(f"UPDATE compared SET by_meaning = {by_meaning} WHERE entry IN {_LISTED}", due)
+        after = self._pairs(touched)
         self._drop(before - after)
         return after - before
 
@@ -128,6 +146,13 @@ class Comparisons:
         by_pair = {clash.entries: clash for clash in before} | self._changed
         return tuple(filter(None, map(by_pair.get, sorted(by_pair))))
 
+    def _last_rank(self, entry: EntryId, gist: int) -> int:
+        """Zero while there is room for another neighbour."""
+        (rank,) = self._db.execute(_LAST_RANK, (entry, gist)).fetchone() or (0,)
+        if not isinstance(rank, int):
+            raise CacheDamaged("a rank is not a number")
+        return rank
+
     def _pairs(self, touching: Iterable[EntryId]) -> set[Pair]:
         query = f"""SELECT min(entry, other), max(entry, other) FROM near
                     WHERE entry IN {_LISTED} OR other IN {_LISTED}"""
@@ -141,13 +166,23 @@ class Comparisons:
     def _about(self, statement: str, entries: Iterable[EntryId]) -> list[Any]:
         return self._db.execute(statement, (json.dumps(list(entries)),)).fetchall()
 
-    def _of(self, column: str, entry: EntryId) -> Any:
-        row = self._db.execute(
-            f"SELECT {column} FROM compared WHERE entry = ?", (entry,)
-        ).fetchone()
-        if not row:
-            raise CacheDamaged(f"{entry} has no row")
-        return row[0]
+
+def _pack(gists: Iterable[Gist]) -> bytes:
+    numbers = (n for ground, keys in gists for n in (ground, len(keys), *keys))
+    return array("I", numbers).tobytes()
+
+
+def unpack(packed: bytes) -> Iterator[tuple[Ground, "array[int]"]]:
+    try:
+        numbers, at = array("I", packed), 0
+        while at < len(numbers):
+            end = at + 2 + numbers[at + 1]
+            if not at + 2 < end <= len(numbers):
+                raise ValueError("its length is wrong")
+            yield Ground(numbers[at]), numbers[at + 2 : end]
+            at = end
+    except (IndexError, TypeError, ValueError) as error:
+        raise CacheDamaged(f"a gist is not as it was written: {error}") from error
 
 
 def _load(one: EntryId, other: EntryId, text: str) -> Clash:

@@ -10,7 +10,9 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memviz.model.conflict import ConflictType
 from memviz.model.entry import Entry, EntryId
@@ -21,9 +23,11 @@ from memviz.recall.search import SearchIndex
 from memviz.recall.vectors import Space
 from memviz.review import rules
 from memviz.review.bans import breaches
-from memviz.review.comparisons import SCHEMA, Clash, Comparisons, Pair
-from memviz.review.neighbours import GistIndex
+from memviz.review.comparisons import BY_MEANING, SCHEMA, Clash, Comparisons, Near, Pair
 from memviz.review.rules.reading import Reading
+
+if TYPE_CHECKING:
+    from memviz.review.neighbours import GistIndex
 
 _READINGS_KEPT = 2000
 _MOST_BY_MEANING = 4
@@ -49,7 +53,7 @@ class Detector:
         self._cache = self._new_cache()
         self._lock = threading.Lock()
         self._known: Recollection[_Compared] = Recollection()
-        self._gists = GistIndex()
+        self._gists: GistIndex | None = None
         self._asked: tuple[Table[EntryId, Entry], Path | None, bool] | None = None
         self._answer: Sequence[Clash] = ()
 
@@ -74,7 +78,7 @@ class Detector:
 
     def _new_cache(self) -> Cache:
         model = self._model
-        return Cache("clashes.sqlite", SCHEMA, lambda: f"3 {rules.version()} {model}")
+        return Cache("clashes.sqlite", SCHEMA, lambda: f"4 {rules.version()} {model}")
 
     def _find(
         self,
@@ -124,20 +128,23 @@ class Detector:
         space: Space | None,
         progress: Progress,
     ) -> set[Pair]:
-        """Find the neighbours of all whose neighbours may differ. Returns the new pairs."""
-        index, self._gists = self._gists, GistIndex()
+        """Bring everyone's neighbours up to date. Returns the pairs that this makes."""
+        # This brings numpy, which a process that only reads can do without.
+        from memviz.review.neighbours import GistIndex
+
+        index, self._gists = self._gists or GistIndex(), None
         index.follow(entries, tables.gists)
-        if len(new) > _MANY * len(entries):
-            due = sorted(entries)
-        else:
-            outbid = tables.outbid(bid for entry_id in new for bid in index.bids(entry_id))
-            due = sorted({*new, *waiting, *outbid})
-        found = {i: index.neighbours(i) for i in tracked(due, "Finding similar entries", progress)}
-        self._gists = index
+        due = entries.keys() if len(new) > _MANY * len(entries) else new | waiting
+        looking = tracked(sorted(due), "Finding similar entries", progress)
+        found = chain.from_iterable(map(index.neighbours, looking))
         if space:
-            for entry_id, near in space.nearest(due, _LEAST_COSINE, _MOST_BY_MEANING).items():
-                found[entry_id].entries.update(near)
-        return tables.pair(found, by_meaning=bool(space))
+            alike = space.nearest(due, _LEAST_COSINE, _MOST_BY_MEANING)
+            found = chain(found, (Near(i, BY_MEANING, 0, other) for i in due for other in alike[i]))
+        bidders = new if len(due) < len(entries) else ()
+        bids = (bid for i in bidders for bid in index.bids(i) if bid.entry not in due)
+        pairs = tables.pair(due, found, bids, by_meaning=bool(space))
+        self._gists = index
+        return pairs
 
 
 def _read(entry: Entry) -> Reading:

@@ -6,24 +6,17 @@ entries share are words which thousands of others use too.
 """
 
 from array import array
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import chain
-from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from memviz.model.entry import Entry, EntryId
 from memviz.model.table import Table
-from memviz.recall.cache import CacheDamaged
-from memviz.review.rules.gist import Gist, Ground
+from memviz.review.comparisons import NEAREST, Near, as_read, unpack
+from memviz.review.keyed_rows import KeyedRows
+from memviz.review.rules.gist import Ground
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-_EACH = 4
 _WHOLE = 2**20
 _LEAST = int(0.45**2 * _WHOLE)
 """Nearness is the square of the cosine of two sets of keys, in parts of `_WHOLE`."""
@@ -34,37 +27,6 @@ keeps a crowd of copies joined and gives none of them more neighbours than the o
 _GONE = 2**40
 """A size that makes a row too far from any other."""
 _SPARE_ROWS = 1000
-_LONG, _SAMPLE = 2000, 16
-
-
-@dataclass(slots=True)
-class Neighbours:
-    entries: set[EntryId] = field(default_factory=set)
-    floors: list[int] = field(default_factory=list)
-    """For each gist, the rank that another entry has to beat to become a neighbour."""
-
-
-def as_read(entry: Entry) -> tuple[str, ...]:
-    """All of an entry that bears on its clashes."""
-    return *entry.text, "pointer" if entry.pointer else ""
-
-
-def pack(gists: Iterable[Gist]) -> bytes:
-    numbers = (n for ground, keys in gists for n in (ground, len(keys), *keys))
-    return array("I", numbers).tobytes()
-
-
-def _unpack(packed: bytes) -> Iterator[tuple[Ground, "array[int]"]]:
-    try:
-        numbers, at = array("I", packed), 0
-        while at < len(numbers):
-            end = at + 2 + numbers[at + 1]
-            if not at + 2 < end <= len(numbers):
-                raise ValueError("its length is wrong")
-            yield Ground(numbers[at]), numbers[at + 2 : end]
-            at = end
-    except (IndexError, TypeError, ValueError) as error:
-        raise CacheDamaged(f"a gist is not as it was written: {error}") from error
 
 
 class GistIndex:
@@ -79,8 +41,7 @@ class GistIndex:
         self._first_rows: dict[EntryId, int] = {}
         self._owners: list[EntryId] = []
         self._sizes, self._seats = array("q"), array("q")
-        self._rows: dict[Ground, dict[int, array[int]]]
-        self._rows = {ground: defaultdict(partial(array, "i")) for ground in Ground}
+        self._rows = {ground: KeyedRows() for ground in Ground}
         self._gone = 0
 
     def follow(self, entries: Table[EntryId, Entry], load: Callable[[EntryId], bytes]) -> None:
@@ -98,36 +59,33 @@ class GistIndex:
             for entry_id, packed in self._packed.items():
                 self._add(entry_id, packed)
 
-    def neighbours(self, entry: EntryId) -> Neighbours:
-        found = Neighbours()
-        for ground, keys in _unpack(self._packed[entry]):
+    def neighbours(self, entry: EntryId) -> Iterator[Near]:
+        for gist, (ground, keys) in enumerate(unpack(self._packed[entry])):
             best: dict[EntryId, int] = {}
             # Most claims assert something, so it is left to the few denials to seek them.
             for row, rank in () if ground is Ground.FOR else self._ranked(entry, ground, keys):
                 best.setdefault(self._owners[row], rank)
-                if len(best) == _EACH:
+                if len(best) == NEAREST:
                     break
-            found.entries.update(best)
-            found.floors.append(min(best.values()) if len(best) == _EACH else 0)
-        return found
+            yield from (Near(entry, gist, rank, other) for other, rank in best.items())
 
-    def bids(self, entry: EntryId) -> Iterator[tuple[EntryId, int, int]]:
-        """Each entry that this one is near to, with the number of its gist and the rank there."""
-        for ground, keys in _unpack(self._packed[entry]):
+    def bids(self, entry: EntryId) -> Iterator[Near]:
+        """How near it is to each gist of another that might take it for a neighbour."""
+        best: dict[int, int] = {}
+        for ground, keys in unpack(self._packed[entry]):
             if ground is not Ground.AGAINST:
                 for row, rank in self._ranked(entry, ground, keys, theirs=True):
-                    owner = self._owners[row]
-                    yield owner, row - self._first_rows[owner], rank
+                    best[row] = max(rank, best.get(row, 0))
+        for row, rank in best.items():
+            owner = self._owners[row]
+            yield Near(owner, row - self._first_rows[owner], rank, entry)
 
     def _ranked(
         self, entry: EntryId, ground: Ground, keys: Sequence[int], *, theirs: bool = False
     ) -> Iterator[tuple[int, int]]:
         """The rows that are near to a gist, best first, as it ranks them or as they rank it."""
-        # Most processes only read, and need none of this loaded.
-        import numpy as np
-
-        using, own = self._rows[ground.opposite], self._first_rows[entry]
-        rows, shared = _count([using[key] for key in keys if key in using], own)
+        own = self._first_rows[entry]
+        rows, shared = self._rows[ground.opposite].sharing(keys, own)
         sizes = np.frombuffer(self._sizes, np.int64)[rows]
         nearness = shared * shared * _WHOLE // sizes // len(keys)
         ahead = np.frombuffer(self._seats, np.int64)[rows] - self._seats[own]
@@ -139,34 +97,13 @@ class GistIndex:
     def _add(self, entry: EntryId, packed: bytes) -> None:
         self._packed[entry], self._first_rows[entry] = packed, len(self._owners)
         seat = int.from_bytes(blake2b(entry.encode(), digest_size=_SEAT_BYTES).digest())
-        for ground, keys in _unpack(packed):
-            row, using = len(self._owners), self._rows[ground]
-            for key in keys:
-                using[key].append(row)
+        for ground, keys in unpack(packed):
+            self._rows[ground].add(len(self._owners), keys)
             self._owners.append(entry)
             self._sizes.append(len(keys))
             self._seats.append(seat)
 
     def _remove(self, entry: EntryId) -> None:
-        for row, _ in enumerate(_unpack(self._packed.pop(entry)), self._first_rows.pop(entry)):
+        for row, _ in enumerate(unpack(self._packed.pop(entry)), self._first_rows.pop(entry)):
             self._sizes[row] = _GONE
             self._gone += 1
-
-
-def _count(lists: list["array[int]"], own: int) -> tuple["NDArray[Any]", "NDArray[Any]"]:
-    """The rows in these sorted lists, and in how many each is. Of a very long list only those
-    round `own` are taken, or a store of like entries would take time by the square of its size."""
-    import numpy as np
-
-    long = [rows for rows in lists if len(rows) > _LONG]
-    sampled = (
-        rows[max((at := bisect_left(rows, own)) - _SAMPLE, 0) : at + _SAMPLE] for rows in long
-    )
-    sample = array("i", set(chain.from_iterable(sampled)))
-    listed = b"".join([sample, *(rows for rows in lists if len(rows) <= _LONG)])
-    found, times = np.unique(np.frombuffer(listed, np.int32), return_counts=True)
-    if long:
-        times[np.searchsorted(found, sample)] -= 1
-    for rows in (np.frombuffer(rows, np.int32) for rows in long):
-        times += rows.take(rows.searchsorted(found), mode="clip") == found
-    return found, times

@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 from collections.abc import Callable, Iterator, Set
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from enum import StrEnum
 from itertools import pairwise
@@ -129,21 +129,22 @@ def _lock(folder: Path) -> FileLock:
 
 
 def _line(access: Access) -> bytes:
-    return json.dumps(asdict(access) | {"time": access.time.isoformat()}).encode() + b"\n"
+    values = {field.name: getattr(access, field.name) for field in fields(access)}
+    return json.dumps(values | {"time": access.time.isoformat()}).encode() + b"\n"
 
 
 def _parse(data: bytes) -> Iterator[Access]:
     for line in data.splitlines():
         try:
-            fields = dict(json.loads(line))
+            data = dict(json.loads(line))
             yield Access(
-                time=datetime.fromisoformat(take(fields, "time", str)).astimezone(),
-                agent=take(fields, "agent", str),
-                tool=take(fields, "tool", str),
-                effect=Effect(take(fields, "effect", str)),
-                detail=take(fields, "detail", str),
-                entries=tuple(map(EntryId, take_each(fields, "entries", str))),
-                doubted=tuple(map(EntryId, take_each(fields, "doubted", str))),
+                time=datetime.fromisoformat(take(data, "time", str)).astimezone(),
+                agent=take(data, "agent", str),
+                tool=take(data, "tool", str),
+                effect=Effect(take(data, "effect", str)),
+                detail=take(data, "detail", str),
+                entries=tuple(map(EntryId, take_each(data, "entries", str))),
+                doubted=tuple(map(EntryId, take_each(data, "doubted", str))),
             )
         except (OSError, TypeError, ValueError, OverflowError, RecursionError) as error:
             log.debug("A damaged line of the access log is passed over: %s", error)

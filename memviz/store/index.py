@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import repeat
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 from memviz.model.attached import attached_bytes, attached_digest
@@ -78,11 +79,13 @@ class Index:
         self._inventories: dict[str, tuple[object, int, Inventory]] = {}
 
     @contextmanager
-    def on_disk(self, path: Path) -> Iterator[None]:
+    def on_disk(self, path: Path, *, durable: bool = True) -> Iterator[None]:
         """Use the file at `path` instead of memory. It is closed after, so it can be deleted."""
         scratch = self._db
         try:
             with closing(connect(path)) as self._db:
+                if not durable:
+                    self._db.execute("PRAGMA synchronous = OFF")
                 yield
         finally:
             self._db = scratch
@@ -276,16 +279,18 @@ class Index:
             self._records, self._generation, self._locked = Table(), 0, set()
         retry = bool(self._locked) and self._keys_tried != self.keys.stamp()
         if retry or generation != self._generation:
-            query = "SELECT entry, json FROM records WHERE generation > ?"
-            changed = dict.fromkeys(self._locked, _SEALED_RECORD)
-            changed.update(self._db.execute(query, (self._generation,)))
-            if _SEALED_RECORD in changed.values():
-                self._keys_tried = self.keys.stamp()
-            plain: dict[EntryId, Record | None]
-            plain = {entry: None for entry, text in changed.items() if text != _SEALED_RECORD}
+            plain: dict[EntryId, Record | None] = {}
+            query = "SELECT entry, json FROM records WHERE generation > ? AND json != ?"
+            rows = self._db.execute(query, (self._generation, _SEALED_RECORD))
             with decoding():
-                plain.update(load_records({e: changed[e] for e in plain if changed[e]}))
-            sealed = {entry: self._sealed_record(entry) for entry in changed.keys() - plain.keys()}
+                plain.update(load_records((EntryId(intern(entry)), text) for entry, text in rows))
+            query = """SELECT entry, json FROM records
+                       WHERE generation > ? AND (json IS NULL OR json = ?)"""
+            others = dict(self._db.execute(query, (self._generation, _SEALED_RECORD)))
+            plain.update((entry, None) for entry, text in others.items() if not text)
+            if closed := (self._locked | others.keys()) - plain.keys():
+                self._keys_tried = self.keys.stamp()
+            sealed = {entry: self._sealed_record(entry) for entry in closed}
             self._locked = {entry for entry, record in sealed.items() if record and record.locked}
             self._records = self._records.changed(plain | sealed)
             self._epoch, self._generation = epoch, generation
@@ -297,13 +302,16 @@ class Index:
         if stamp != (current := self._stamp("erasures")):
             last, files, filed = 0, Table(), Table()
         query = "SELECT rowid, * FROM files WHERE rowid > ? ORDER BY rowid"
-        if rows := self._db.execute(query, (last,)).fetchall():
-            with decoding():
-                changed = {os.fsdecode(row[1]): row[2] and _load_file(row[1:]) for row in rows}
+        changed: dict[str, FileRow | None] = {}
+        with decoding():
+            for number, path, *columns in self._db.execute(query, (last,)):
+                row = _load_file(path, *columns) if columns[0] else None
+                changed[row.path if row else os.fsdecode(path)], last = row, number
+        if changed:
             left = (files[path] for path in changed if path in files)
             filed = filed.without(row.entry for row in left if filed.get(row.entry) is row)
             filed = filed.changed({row.entry: row for row in changed.values() if row})
-            last, files = rows[-1][0], files.changed(changed)
+            files = files.changed(changed)
         self._files = current, last, files, filed
         return files
 
@@ -402,8 +410,8 @@ def _load_whole(row: tuple[str, str | None]) -> Revision:
         return Revision.from_json(fields if encoded is None else {**fields, "bytes": encoded})
 
 
-def _load_file(row: tuple[Any, ...]) -> FileRow:
-    path, entry, signature, digest, names, shows = row
-    return FileRow(
-        os.fsdecode(path), entry, signature, digest, tuple(names.split()), tuple(shows.split())
-    )
+def _load_file(path: bytes, *columns: Any) -> FileRow:
+    entry, signature, digest, names, shows = columns
+    heads = tuple(shows.split())
+    named = heads if names == shows else tuple(names.split())
+    return FileRow(os.fsdecode(path), EntryId(intern(entry)), signature, digest, named, heads)

@@ -1,14 +1,16 @@
 """A record as the index keeps it. A cache's format, which may change with `index_file.VERSION`."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, starmap
+from sys import intern
 from typing import Any
+from zlib import crc32
 
 from memviz.model.conflict import ConflictType, VersionConflict
-from memviz.model.entry import EntryId, Link
+from memviz.model.entry import EntryId, Json, Link, Source
 from memviz.model.entry_json import entry_from_json, entry_to_json
 from memviz.model.record import Record
 from memviz.model.revision import Actor
@@ -22,10 +24,38 @@ _actor = lru_cache(maxsize=256)(Actor)
 _shared = lru_cache(maxsize=256)(frozenset[Any])
 
 
+class _Evidence(Mapping[str, Any]):
+    """Kept as text, which takes a fifth of the room. Of most, only the hash is ever looked at."""
+
+    __slots__ = "_hash", "_text"
+
+    def __init__(self, digest: object, text: str) -> None:
+        self._hash, self._text = digest, text
+
+    def __getitem__(self, key: str) -> Any:
+        return self._hash if key == "hash" and self._hash else _parsed(self._text)[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_parsed(self._text))
+
+    def __len__(self) -> int:
+        return len(_parsed(self._text))
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> Json:
+    evidence: Json = json.loads(text)
+    return evidence
+
+
 def dump_record(record: Record) -> str:
     return json.dumps(
         {
-            "entry": entry_to_json(record.entry),
+            "entry": entry_to_json(replace(record.entry, sources=())),
+            "sources": [_dump_source(source) for source in record.entry.sources],
             "heads": record.heads,
             "deleted": record.deleted,
             "author": [record.author.kind, record.author.name],
@@ -60,18 +90,28 @@ def dump_record(record: Record) -> str:
     )
 
 
-def load_records(texts: Mapping[EntryId, str]) -> Iterator[tuple[EntryId, Record]]:
-    waiting = iter(texts)
+def load_records(rows: Iterable[tuple[EntryId, str]]) -> Iterator[tuple[EntryId, Record]]:
+    waiting = iter(rows)
     while some := list(islice(waiting, _AT_ONCE)):
-        # Within one document, the parser makes each key only once.
-        parsed = json.loads(f"[{','.join(texts[entry_id] for entry_id in some)}]")
-        for entry_id, data in zip(some, parsed, strict=True):
+        parsed = json.loads(f"[{','.join(text for _, text in some)}]")
+        for (entry_id, _), data in zip(some, parsed, strict=True):
             yield entry_id, _record(entry_id, data)
+
+
+def _dump_source(source: Source) -> list[object]:
+    text = json.dumps(dict(source.evidence), separators=(",", ":"))
+    return [source.path, source.evidence.get("hash"), text, crc32(text.encode())]
+
+
+def _source(path: str, digest: object, text: str, checksum: int) -> Source:
+    if crc32(text.encode()) != checksum:
+        raise ValueError("some evidence is not as it was written")
+    return Source(intern(path), _Evidence(digest, text))
 
 
 def _record(entry_id: EntryId, data: dict[str, Any]) -> Record:
     return Record(
-        entry=entry_from_json(entry_id, data["entry"]),
+        entry=entry_from_json(entry_id, data["entry"], tuple(starmap(_source, data["sources"]))),
         heads=tuple(data["heads"]),
         deleted=data["deleted"],
         author=_actor(*data["author"]),

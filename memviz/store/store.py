@@ -96,11 +96,16 @@ class Store:
         return self._identity.own_keys().union(self.team.teammates())
 
     def note_access(self, entries: Iterable[EntryId]) -> None:
-        """Remember that these were served to an agent. This writes no revision."""
+        """Remember that these were served to an agent. This writes no revision.
+
+        Nor does it wait for the drive: at worst a power cut has the index built again.
+        """
+
+        def note(visit: Visit) -> None:
+            visit.index.note_access(entries, self._clock())
+
         if entries := list(entries):
-            self._look(
-                lambda visit: visit.index.note_access(entries, self._clock()), catch_up=False
-            )
+            self._look(note, catch_up=False, durable=False)
 
     def set_lost_aside(self) -> Path | None:
         """Stop offering the history that only the mirror holds, and say where it is kept."""
@@ -134,7 +139,12 @@ class Store:
             return self._on_disk(layout, config, work, progress, True, catch_up)
 
     def _look(
-        self, work: Callable[[Visit], T], progress: Progress = silent, *, catch_up: bool = True
+        self,
+        work: Callable[[Visit], T],
+        progress: Progress = silent,
+        *,
+        catch_up: bool = True,
+        durable: bool = True,
     ) -> tuple[T, str | None]:
         """The result of `work`, and why it had to be done in memory, if it had."""
         with self._turn:
@@ -143,7 +153,9 @@ class Store:
             if present:
                 try:
                     create = not layout.exists()
-                    result = self._on_disk(layout, config, work, progress, create, catch_up)
+                    result = self._on_disk(
+                        layout, config, work, progress, create, catch_up, durable
+                    )
                     self._scratch = None
                     return result, None
                 except Unwritable as refusal:
@@ -191,13 +203,14 @@ class Store:
         work: Callable[[Visit], T],
         progress: Progress,
         create: bool,
-        catch_up: bool = True,
+        catch_up: bool,
+        durable: bool = True,
     ) -> T:
         index, visit = self._index, None
 
         def attempt() -> T:
             nonlocal visit
-            with index.on_disk(layout.index):
+            with index.on_disk(layout.index, durable=durable):
                 visit = self._begin(layout, config, index, on_disk=True)
                 if catch_up or index.is_empty():
                     with index.transaction():

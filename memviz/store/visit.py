@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -88,12 +89,15 @@ class Visit:
         self._on_disk = key is not None
         self._key = key or Ed25519PrivateKey.generate
         self._now = now
-        self._look = Look(reader, layout.copies if key else None)
         self._foreign: list[Problem] = []
         self._mirror_failure: str | None = None
         self._lookout = lookout
         self._suspects: Set[str] | None = None
         """The files that may have changed, or None if any may."""
+
+    @cached_property
+    def _look(self) -> Look:
+        return Look(self._reader, self.layout.copies if self._on_disk else None)
 
     def catch_up(self, progress: Progress) -> None:
         if self._on_disk:

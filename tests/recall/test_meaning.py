@@ -18,7 +18,7 @@ from memviz.model.progress import Cancelled
 from memviz.recall import encoder, vectors
 from memviz.recall.search import SearchIndex
 from memviz.review.detector import Detector
-from memviz.review.neighbours import GistIndex, Neighbours
+from memviz.review.neighbours import GistIndex
 from tests.models import serving, switch_on, write_model
 from tests.recall.samples import entry
 
@@ -83,7 +83,7 @@ def test_related_entries_come_by_meaning(repo, model):
 
 
 def test_vectors_bring_candidates_and_the_rules_judge_them(model, monkeypatch):
-    monkeypatch.setattr(GistIndex, "neighbours", lambda *_: Neighbours())
+    monkeypatch.setattr(GistIndex, "neighbours", lambda *_: ())
     entries = {
         "a": entry("a", "The gateway request timeout is 30 seconds.", title="Timeout"),
         "b": entry("b", "The gateway request timeout is 60 seconds.", title="Timeout"),

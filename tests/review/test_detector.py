@@ -12,7 +12,7 @@ from memviz.model.conflict import ConflictType
 from memviz.model.progress import Cancelled
 from memviz.recall import cache
 from memviz.recall.search import SearchIndex
-from memviz.review import neighbours, rules
+from memviz.review import keyed_rows, neighbours, rules
 from memviz.review.comparisons import Clash
 from memviz.review.detector import Detector
 from tests.recall.samples import entry
@@ -103,7 +103,8 @@ def alike(chance, id):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_order_of_changes_and_who_saw_them_make_no_difference(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr(neighbours, "_SPARE_ROWS", -600)
+    monkeypatch.setattr(neighbours, "_SPARE_ROWS", -200)
+    monkeypatch.setattr(keyed_rows, "_MOST_RECENT", 50)
     chance, processes = random.Random(seed), [detector(), detector()]
     entries = store(*(alike(chance, f"n{at}") for at in range(60)))
     for step in range(1, 61):
@@ -139,8 +140,8 @@ def test_a_sentence_that_many_entries_share_hides_no_clash():
 
 
 def test_a_rare_word_finds_its_partner_where_the_rest_are_too_common_to_follow(monkeypatch):
-    monkeypatch.setattr(neighbours, "_LONG", 10)
-    monkeypatch.setattr(neighbours, "_SAMPLE", 2)
+    monkeypatch.setattr(keyed_rows, "_LONG", 10)
+    monkeypatch.setattr(keyed_rows, "_SAMPLE", 2)
     text = "The `feed_{}` poll timeout is {} seconds.".format
     crowd = store(*(entry(f"n{at:02}", text(at, 30)) for at in range(60)))
     assert pairs(crowd | store(entry("z", text(7, 45))), None) == [("n07", "z")]
