@@ -16,7 +16,7 @@ from memviz.model.table import Table
 from memviz.model.text import count_entries, shorten
 from memviz.recall.served import Served
 from memviz.store.config import Config
-from memviz.store.index import Use
+from memviz.store.index_rows import Use
 
 WARNING_SHARE = 0.8
 

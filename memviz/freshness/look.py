@@ -41,9 +41,10 @@ class Look:
         self._file_at = lru_cache(maxsize=128)(partial(queries.file_at, checkout))
         self._visible: dict[str, bool] = {}
         self._read = cache(reader.read)
-        self._parsed = lru_cache(maxsize=256)(self._parse)
-        self._stamp = cache(self._take_stamp)
-        self._selected = cache(self._select)
+        # None of these holds `self`, or the parsed files would wait for the garbage collector.
+        self._parsed = lru_cache(maxsize=256)(partial(_parse, reader))
+        self._stamp = cache(partial(_take_stamp, checkout.root))
+        self._selected: dict[str, tuple[list[str], set[str]]] = {}
 
     def for_entry(self, entry: Entry) -> "Look":
         """For a private entry, one that leaves no trace: a reader's cache names the paths that it
@@ -71,7 +72,9 @@ class Look:
         return digest == FOLDER or (digest is None and is_glob(source))
 
     def members(self, source: str) -> list[str]:
-        members, folders = self._selected(source)
+        if source not in self._selected:
+            self._selected[source] = self._select(source)
+        members, folders = self._selected[source]
         for path in (*folders, ".gitignore"):
             self.depend_on(path)
         return members
@@ -142,10 +145,6 @@ class Look:
             paths = [path for path, _ in islice(walk(self.checkout.root), _MOST_FILES_OUTSIDE_GIT)]
         return frozenset(p for p in paths if not p.startswith(".memory/") and legible(p) == p)
 
-    def _parse(self, path: str) -> Document | None:
-        data = self.reader.content(path)
-        return None if data is None else parse(posixpath.basename(path), data)
-
     def _versions(self, path: str, digest: str, commit: str | None) -> Iterator[bytes | None]:
         if self.copies and (self.copies / digest).is_file():
             yield (self.copies / digest).read_bytes()
@@ -170,11 +169,17 @@ class Look:
         names = (name for name in found[1] if not name.startswith(".")) if found else ()
         return [posixpath.normpath(f"{folder}/{name}") for name in names]
 
-    def _take_stamp(self, path: str) -> str | None:
-        try:
-            return settled_signature((self.checkout.root / path).stat()) or UNSETTLED
-        except OSError:
-            return None
+
+def _parse(reader: SourceReader, path: str) -> Document | None:
+    data = reader.content(path)
+    return None if data is None else parse(posixpath.basename(path), data)
+
+
+def _take_stamp(root: Path, path: str) -> str | None:
+    try:
+        return settled_signature(os.stat(os.path.join(root, path))) or UNSETTLED
+    except OSError:
+        return None
 
 
 def _parents(path: str, base: str) -> Iterator[str]:

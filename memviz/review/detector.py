@@ -29,7 +29,7 @@ from memviz.review.rules.reading import Reading
 if TYPE_CHECKING:
     from memviz.review.neighbours import GistIndex
 
-_READINGS_KEPT = 2000
+_READINGS_KEPT = 20_000
 _MOST_BY_MEANING = 4
 _LEAST_COSINE = 0.5
 _MANY = 0.1

@@ -68,7 +68,8 @@ def _runs(numbers: Numbers, starts: Numbers) -> list[Numbers]:
 
 def _sample(run: Numbers, row: int) -> Numbers:
     at = int(run.searchsorted(run[0] & ~_ROW | row))
-    return run[max(at - _SAMPLE, 0) : at + _SAMPLE] & _ROW
+    rows: Numbers = run[max(at - _SAMPLE, 0) : at + _SAMPLE] & _ROW
+    return rows
 
 
 def _merged(one: Numbers, other: Numbers) -> Numbers:

@@ -136,15 +136,15 @@ def _line(access: Access) -> bytes:
 def _parse(data: bytes) -> Iterator[Access]:
     for line in data.splitlines():
         try:
-            data = dict(json.loads(line))
+            values = dict(json.loads(line))
             yield Access(
-                time=datetime.fromisoformat(take(data, "time", str)).astimezone(),
-                agent=take(data, "agent", str),
-                tool=take(data, "tool", str),
-                effect=Effect(take(data, "effect", str)),
-                detail=take(data, "detail", str),
-                entries=tuple(map(EntryId, take_each(data, "entries", str))),
-                doubted=tuple(map(EntryId, take_each(data, "doubted", str))),
+                time=datetime.fromisoformat(take(values, "time", str)).astimezone(),
+                agent=take(values, "agent", str),
+                tool=take(values, "tool", str),
+                effect=Effect(take(values, "effect", str)),
+                detail=take(values, "detail", str),
+                entries=tuple(map(EntryId, take_each(values, "entries", str))),
+                doubted=tuple(map(EntryId, take_each(values, "doubted", str))),
             )
         except (OSError, TypeError, ValueError, OverflowError, RecursionError) as error:
             log.debug("A damaged line of the access log is passed over: %s", error)

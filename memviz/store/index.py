@@ -8,9 +8,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Set
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from datetime import datetime
-from itertools import repeat
 from pathlib import Path
 from sys import intern
 from typing import Any
@@ -21,10 +19,11 @@ from memviz.model.errors import Refusal
 from memviz.model.history import History
 from memviz.model.progress import Progress, silent, tracked
 from memviz.model.record import Record, derive_record
-from memviz.model.revision import SEALED, Heads, Kind, Revision, RevisionId
+from memviz.model.revision import SEALED, Kind, Revision, RevisionId
 from memviz.model.sealing import Locked, locked_record, unseal
 from memviz.model.table import Table
 from memviz.store.index_file import IndexDamaged, connect, decoding, in_memory, is_damage
+from memviz.store.index_rows import FileRow, Rows, Use, write_file, write_uses
 from memviz.store.layout import HISTORY
 from memviz.store.private_keys import PrivateKeys
 from memviz.store.record_json import dump_record, load_records
@@ -34,27 +33,6 @@ _SEALED_RECORD = "sealed"
 """In place of a private entry's record, which each process works out for itself."""
 
 Inventory = dict[RevisionId, tuple[EntryId, str]]
-
-
-@dataclass(frozen=True, slots=True)
-class FileRow:
-    path: str
-    """Relative to the store."""
-    entry: EntryId
-    signature: str | None
-    digest: str
-    names: tuple[str, ...]
-    """What its `memviz:` key said."""
-    shows: Heads
-    """The revisions whose merge it is equal to."""
-
-
-@dataclass(frozen=True, slots=True)
-class Use:
-    """How an entry has been served to agents."""
-
-    last: datetime
-    times: int
 
 
 class Index:
@@ -71,11 +49,7 @@ class Index:
         self._records: Table[EntryId, Record] = Table()
         self._epoch: str | None = None
         self._generation = 0
-        # A row that is written gets the highest rowid, so each of these keeps the last that it has
-        # read, and before that the stamp that says whether the rowids still mean the same.
-        self._files: tuple[object, int, Table[str, FileRow], Table[EntryId, FileRow]]
-        self._files = None, 0, Table(), Table()
-        self._uses: tuple[object, int, Table[EntryId, Use]] = None, 0, Table()
+        self._rows = Rows()
         self._inventories: dict[str, tuple[object, int, Inventory]] = {}
 
     @contextmanager
@@ -298,56 +272,29 @@ class Index:
 
     def files(self) -> Table[str, FileRow]:
         """By path."""
-        stamp, last, files, filed = self._files
-        if stamp != (current := self._stamp("erasures")):
-            last, files, filed = 0, Table(), Table()
-        query = "SELECT rowid, * FROM files WHERE rowid > ? ORDER BY rowid"
-        changed: dict[str, FileRow | None] = {}
-        with decoding():
-            for number, path, *columns in self._db.execute(query, (last,)):
-                row = _load_file(path, *columns) if columns[0] else None
-                changed[row.path if row else os.fsdecode(path)], last = row, number
-        if changed:
-            left = (files[path] for path in changed if path in files)
-            filed = filed.without(row.entry for row in left if filed.get(row.entry) is row)
-            filed = filed.changed({row.entry: row for row in changed.values() if row})
-            files = files.changed(changed)
-        self._files = current, last, files, filed
-        return files
+        return self._current_rows().files(self._db)[0]
 
     def filed(self) -> Table[EntryId, FileRow]:
         """By entry."""
-        self.files()
-        return self._files[3]
+        return self._current_rows().files(self._db)[1]
 
     def set_file(self, row: FileRow) -> None:
-        values = row.entry, row.signature, row.digest, " ".join(row.names), " ".join(row.shows)
-        self._db.execute(
-            "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", (os.fsencode(row.path), *values)
-        )
+        write_file(self._db, row)
 
     def drop_file(self, path: str) -> None:
         """A row with no entry stays, to tell the other processes."""
         self._db.execute("REPLACE INTO files (path) VALUES (?)", (os.fsencode(path),))
 
     def accessed(self) -> Table[EntryId, Use]:
-        stamp, last, uses = self._uses
-        if stamp != (current := self._stamp("erasures")):
-            last, uses = 0, Table()
-        query = "SELECT rowid, entry, time, times FROM access WHERE rowid > ? ORDER BY rowid"
-        if rows := self._db.execute(query, (last,)).fetchall():
-            with decoding():
-                changed = {e: Use(datetime.fromisoformat(time), int(n)) for _, e, time, n in rows}
-            last, uses = rows[-1][0], uses.changed(changed)
-        self._uses = current, last, uses
-        return uses
+        return self._current_rows().uses(self._db)
 
     def note_access(self, entries: Iterable[EntryId], time: datetime) -> None:
-        self._db.executemany(
-            "REPLACE INTO access SELECT ?1, ?2, 1 + coalesce(max(times), 0) "
-            "FROM access WHERE entry = ?1",
-            zip(entries, repeat(time.isoformat())),
-        )
+        write_uses(self._db, entries, time)
+
+    def _current_rows(self) -> Rows:
+        if self._rows.stamp != (stamp := self._stamp("erasures")):
+            self._rows = Rows(stamp)
+        return self._rows
 
     def _stored(self, entry: EntryId) -> tuple[list[Revision], bool]:
         """And whether they are sealed. What an older memviz made of a placeholder is left out."""
@@ -408,10 +355,3 @@ def _load_whole(row: tuple[str, str | None]) -> Revision:
     with decoding():
         fields = json.loads(text)
         return Revision.from_json(fields if encoded is None else {**fields, "bytes": encoded})
-
-
-def _load_file(path: bytes, *columns: Any) -> FileRow:
-    entry, signature, digest, names, shows = columns
-    heads = tuple(shows.split())
-    named = heads if names == shows else tuple(names.split())
-    return FileRow(os.fsdecode(path), EntryId(intern(entry)), signature, digest, named, heads)

@@ -8,7 +8,8 @@ from memviz.model.entry import EntryId
 from memviz.model.record import Record
 from memviz.model.table import Table
 from memviz.sentry import Sentry
-from memviz.store.index import FileRow, Index
+from memviz.store.index import Index
+from memviz.store.index_rows import FileRow
 from memviz.store.layout import HISTORY, NODES, Layout
 
 _OURS = tuple(f"{folder}/" for folder in (*NODES.values(), *HISTORY.values()))

@@ -35,7 +35,8 @@ from memviz.store.entry_file import (
     read_entry,
     render,
 )
-from memviz.store.index import FileRow, Index
+from memviz.store.index import Index
+from memviz.store.index_rows import FileRow
 from memviz.store.layout import NODES
 from memviz.store.markdown import Document
 from memviz.store.secrets import SecretFound, screen_file

@@ -32,7 +32,8 @@ from memviz.store.batch import Batch, Change
 from memviz.store.config import Config, write_value
 from memviz.store.foreign import copy_foreign
 from memviz.store.holdings import Holdings
-from memviz.store.index import Index, Use
+from memviz.store.index import Index
+from memviz.store.index_rows import Use
 from memviz.store.layout import HISTORY, Layout
 from memviz.store.lookout import Lookout
 from memviz.store.mirror import Mirror

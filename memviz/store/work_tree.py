@@ -17,7 +17,8 @@ from memviz.model.table import Table
 from memviz.model.text import count
 from memviz.store.batch import Batch, MemoryFull
 from memviz.store.entry_file import file_name, names_for, render
-from memviz.store.index import FileRow, Index
+from memviz.store.index import Index
+from memviz.store.index_rows import FileRow
 from memviz.store.layout import NODES, Layout
 from memviz.store.secrets import SecretFound
 from memviz.store.survey import Edit, Survey, Unreadable, digest_of

@@ -142,6 +142,7 @@ def test_a_damaged_index_is_rebuilt_whichever_page_is_hit(repo, entry):
     [
         "DROP TABLE files",
         "UPDATE records SET json = '{'",
+        "UPDATE records SET json = replace(json, 'commit', 'cummit')",
         "UPDATE meta SET value = '{' WHERE key != 'seal'",
         "UPDATE files SET names = NULL",
         "INSERT INTO access VALUES ('a', 'never', 1)",
