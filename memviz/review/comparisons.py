@@ -25,18 +25,29 @@ CREATE TABLE near (
     entry TEXT, gist INTEGER, rank INTEGER, other TEXT, PRIMARY KEY (entry, gist, other)
 ) WITHOUT ROWID;
 CREATE INDEX near_by_other ON near (other);
+CREATE TABLE chosen (entry TEXT, other TEXT, PRIMARY KEY (entry, other)) WITHOUT ROWID;
+CREATE INDEX chosen_by_other ON chosen (other);
 CREATE TABLE clashes (one TEXT, other TEXT, json TEXT, PRIMARY KEY (one, other)) WITHOUT ROWID
 """
 
 NEAREST = 4
 """How many neighbours each gist keeps."""
+_MOST_CHOSEN = 12
+"""Of all its gists' neighbours. A long entry has hundreds of gists, and is slow to read."""
 BY_MEANING = -1
 """In place of a gist's number, for a neighbour that vectors found."""
 
 _LISTED = "(SELECT value FROM json_each(?1))"
+_EITHER = f"entry IN {_LISTED} OR other IN {_LISTED}"
 _RANK = "SELECT rank FROM near WHERE entry = ?1 AND gist = ?2 ORDER BY rank DESC LIMIT {}, 1"
 _LAST_RANK = _RANK.format(NEAREST - 1)
 _TRIM = f"DELETE FROM near WHERE entry = ?1 AND gist = ?2 AND rank <= ({_RANK.format(NEAREST)})"
+_CHOOSE = f"""
+INSERT INTO chosen SELECT entry, other FROM (
+    SELECT entry, other, row_number() OVER (PARTITION BY entry ORDER BY max(rank) DESC, other) AS n
+    FROM near WHERE entry IN {_LISTED} GROUP BY entry, other
+) WHERE n <= {_MOST_CHOSEN}
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +74,7 @@ def as_read(entry: Entry) -> tuple[str, ...]:
 
 
 class Comparisons:
-    """For one transaction. Two entries have been compared if either is near to the other."""
+    """For one transaction. Two entries have been compared if either has chosen the other."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -91,7 +102,8 @@ class Comparisons:
             return set()
         bereft = self._about(f"SELECT entry FROM near WHERE other IN {_LISTED}", entries)
         self._drop(self._pairs(entries))
-        self._about(f"DELETE FROM near WHERE entry IN {_LISTED} OR other IN {_LISTED}", entries)
+        for table in "near", "chosen":
+            self._about(f"DELETE FROM {table} WHERE {_EITHER}", entries)
         self._about(f"DELETE FROM compared WHERE entry IN {_LISTED}", entries)
         return {entry for (entry,) in bereft} - entries
 
@@ -123,6 +135,8 @@ class Comparisons:
         self._db.executemany("INSERT INTO near VALUES (?, ?, ?, ?)", chain(found, won))
         self._db.executemany(_TRIM, {bid[:2] for bid in won})
         self._about(f"UPDATE compared SET by_meaning = {by_meaning} WHERE entry IN {_LISTED}", due)
+        self._about(f"DELETE FROM chosen WHERE entry IN {_LISTED}", touched)
+        self._about(_CHOOSE, touched)
         after = self._pairs(touched)
         self._drop(before - after)
         return after - before
@@ -154,8 +168,7 @@ class Comparisons:
         return rank
 
     def _pairs(self, touching: Iterable[EntryId]) -> set[Pair]:
-        query = f"""SELECT min(entry, other), max(entry, other) FROM near
-                    WHERE entry IN {_LISTED} OR other IN {_LISTED}"""
+        query = f"SELECT min(entry, other), max(entry, other) FROM chosen WHERE {_EITHER}"
         return set(self._about(query, touching))
 
     def _drop(self, pairs: Iterable[Pair]) -> None:

@@ -78,7 +78,7 @@ class Detector:
 
     def _new_cache(self) -> Cache:
         model = self._model
-        return Cache("clashes.sqlite", SCHEMA, lambda: f"4 {rules.version()} {model}")
+        return Cache("clashes.sqlite", SCHEMA, lambda: f"5 {rules.version()} {model}")
 
     def _find(
         self,

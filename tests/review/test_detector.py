@@ -98,7 +98,7 @@ def alike(chance, id):
         f"The {one} {two} timeout is {chance.choice([30, 60])} seconds.",
         f"{chance.choice(['Never', 'Always'])} cache the {one} {two}.",
     )
-    return entry(id, " ".join(chance.sample(forms, chance.randint(1, 2))), title=three)
+    return entry(id, " ".join(chance.sample(forms, chance.randint(1, 3))), title=three)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -137,6 +137,16 @@ def test_a_sentence_that_many_entries_share_hides_no_clash():
     crowd = store(*(entry(f"n{at}", f"Note q{at}x. {footer}") for at in range(40)))
     polled = (replace(ENTRIES[id], content=f"{ENTRIES[id].content} {footer}") for id in "ab")
     assert ("a", "b") in pairs(crowd | store(*polled), None)
+
+
+def test_long_entries_cost_a_dozen_comparisons_each_however_many_claims_they_share(compared):
+    def said(one, other):
+        return f"The `feed_{min(one, other)}_{max(one, other)}` waits 30 seconds."
+
+    everyone = range(40)
+    long = (entry(f"n{at}", " ".join(said(at, other) for other in everyone)) for at in everyone)
+    pairs(store(*long), None)
+    assert 6 * 40 <= len(compared) <= 12 * 40
 
 
 def test_a_rare_word_finds_its_partner_where_the_rest_are_too_common_to_follow(monkeypatch):
