@@ -90,7 +90,7 @@ class Memory:
         """Catch up with the disk, and judge every entry against the files as they are now."""
         with self._viewing:
             contents, viewer, roster = self.store.read(progress), self._viewer, self.roster()
-            keys, team = roster.own.union(roster.accepted), roster if roster.size > 1 else None
+            keys, team = self.store.accepted_keys(), roster if roster.size > 1 else None
             moment = Moment(contents=contents, keys=keys, team=team, now=self.clock())
             viewer.follow(moment)
             cache = contents.layout.local if contents.records else None

@@ -23,7 +23,6 @@ def format_time(moment: datetime) -> str:
 
 
 @lru_cache(maxsize=64)  # An entry and its revisions mostly repeat one time.
-@lru_cache(maxsize=4)  # An entry that was never changed has the same time four times over.
 def parse_time(text: str) -> datetime:
     """Read an ISO 8601 date or time; one with no zone is in UTC. Raises `ValueError`."""
     moment = datetime.fromisoformat(text.strip())

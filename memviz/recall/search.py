@@ -66,6 +66,12 @@ class SearchIndex:
         """Index these now, and take the words of others and of older texts out of the file."""
         self._search(entries, folder, progress, lambda *_: None)
 
+    def has_others(self, entries: Mapping[EntryId, Entry], folder: Path | None) -> bool:
+        """Whether the file has words of entries that are gone. Quicker than a first `follow`."""
+        query = "SELECT entry FROM entries"
+        rows = self._cache.run(folder, lambda db: db.execute(query).fetchall())
+        return any(entry not in entries and entry not in self._spared for (entry,) in rows)
+
     def matches(
         self,
         texts: Sequence[str],

@@ -149,8 +149,7 @@ class Comparisons:
 
     def clashes(self, entries: Table[EntryId, Entry]) -> Sequence[Clash]:
         rows = self._db.execute("SELECT * FROM clashes ORDER BY one, other").fetchall()
-        if not all(one in entries and other in entries for one, other, _ in rows):
-            raise CacheDamaged("a clash names an entry that was never compared")
+        check_known((entry for row in rows for entry in row[:2]), entries)
         return tuple(_load(*row) for row in rows)
 
     def updated(self, before: Sequence[Clash]) -> Sequence[Clash]:
@@ -180,21 +179,27 @@ class Comparisons:
         return self._db.execute(statement, (json.dumps(list(entries)),)).fetchall()
 
 
+def check_known(named: Iterable[EntryId], entries: Table[EntryId, Entry]) -> None:
+    if not all(entry in entries for entry in named):
+        raise CacheDamaged("a row names an entry that was never compared")
+
+
 def _pack(gists: Iterable[Gist]) -> bytes:
-    numbers = (n for ground, keys in gists for n in (ground, len(keys), *keys))
+    numbers = (n for ground, keys, verdict in gists for n in (ground, verdict, len(keys), *keys))
     return array("I", numbers).tobytes()
 
 
-def unpack(packed: bytes) -> Iterator[tuple[Ground, "array[int]"]]:
+def unpack(packed: bytes) -> Iterator[Gist]:
     try:
         numbers, at = array("I", packed), 0
         while at < len(numbers):
-            end = at + 2 + numbers[at + 1]
-            if not at + 2 < end <= len(numbers):
+            ground, verdict, size = numbers[at : at + 3]
+            keys = numbers[at + 3 : at + 3 + size]
+            at += 3 + size
+            if not 0 < size == len(keys):
                 raise ValueError("its length is wrong")
-            yield Ground(numbers[at]), numbers[at + 2 : end]
-            at = end
-    except (IndexError, TypeError, ValueError) as error:
+            yield Gist(Ground(ground), keys, verdict)
+    except ValueError as error:
         raise CacheDamaged(f"a gist is not as it was written: {error}") from error
 
 

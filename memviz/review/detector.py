@@ -23,7 +23,15 @@ from memviz.recall.search import SearchIndex
 from memviz.recall.vectors import Space
 from memviz.review import rules
 from memviz.review.bans import breaches
-from memviz.review.comparisons import BY_MEANING, SCHEMA, Clash, Comparisons, Near, Pair
+from memviz.review.comparisons import (
+    BY_MEANING,
+    SCHEMA,
+    Clash,
+    Comparisons,
+    Near,
+    Pair,
+    check_known,
+)
 from memviz.review.rules.reading import Reading
 
 if TYPE_CHECKING:
@@ -78,7 +86,7 @@ class Detector:
 
     def _new_cache(self) -> Cache:
         model = self._model
-        return Cache("clashes.sqlite", SCHEMA, lambda: f"5 {rules.version()} {model}")
+        return Cache("clashes.sqlite", SCHEMA, lambda: f"6 {rules.version()} {model}")
 
     def _find(
         self,
@@ -106,14 +114,16 @@ class Detector:
         tables, written, known = Comparisons(db), db.total_changes, self._known.take(db)
         changed = entries.differing(known.entries) if known else None
         outdated, new = tables.changes(entries, changed)
-        if changed or outdated or new:
+        if changed or outdated or new or (not known and self._search.has_others(entries, folder)):
             self._search.follow(entries, folder, progress)
         waiting = tables.forget(outdated) | (tables.without_meaning() if space else set())
+        check_known(waiting, entries)
         if new or waiting:
             read = lru_cache(_READINGS_KEPT)(lambda entry_id: _read(entries[entry_id]))
             for entry_id in tracked(sorted(new), "Reading entries", progress):
                 tables.add(entries[entry_id], rules.gists(read(entry_id)))
             pairs = self._pair_up(tables, entries, new, waiting, space, progress)
+            check_known(chain.from_iterable(pairs), entries)
             tables.note(_compare(pairs, entries, read, progress))
         clashes = tables.updated(known.clashes) if known else tables.clashes(entries)
         self._known.keep(db, _Compared(entries, clashes), wrote=db.total_changes != written)

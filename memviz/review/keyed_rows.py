@@ -24,8 +24,8 @@ class KeyedRows:
         self._settled = self._recent = np.empty(0, np.int64)
         self._keys, self._rows = array("I"), array("I")
 
-    def add(self, row: int, keys: "array[int]") -> None:
-        self._keys += keys
+    def add(self, row: int, keys: Sequence[int]) -> None:
+        self._keys.extend(keys)
         self._rows += array("I", [row]) * len(keys)
 
     def sharing(self, keys: Sequence[int], around: int) -> tuple[Numbers, Numbers]:

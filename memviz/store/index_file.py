@@ -11,7 +11,7 @@ from memviz.disk import delete
 from memviz.model.secret_formats import FORMATS
 from memviz.model.text import short_hash
 
-VERSION = 13
+VERSION = 14
 
 _SCREEN = short_hash([form.pattern for form in FORMATS])
 """When a new kind of secret becomes known, history is read again."""

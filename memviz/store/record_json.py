@@ -100,11 +100,17 @@ def load_records(rows: Iterable[tuple[EntryId, str]]) -> Iterator[tuple[EntryId,
 
 def _dump_source(source: Source) -> list[object]:
     text = json.dumps(dict(source.evidence), separators=(",", ":"))
-    return [source.path, source.evidence.get("hash"), text, crc32(text.encode())]
+    digest = source.evidence.get("hash")
+    fields = source.path, digest if isinstance(digest, str) else None, text
+    return [*fields, _checksum(*fields)]
+
+
+def _checksum(path: str, digest: object, text: str) -> int:
+    return crc32(f"{path}{digest}{text}".encode(errors="replace"))
 
 
 def _source(path: str, digest: object, text: str, checksum: int) -> Source:
-    if crc32(text.encode()) != checksum:
+    if _checksum(path, digest, text) != checksum:
         raise ValueError("some evidence is not as it was written")
     return Source(intern(path), _Evidence(digest, text))
 

@@ -96,10 +96,7 @@ class Store:
         return self._identity.own_keys().union(self.team.teammates())
 
     def note_access(self, entries: Iterable[EntryId]) -> None:
-        """Remember that these were served to an agent. This writes no revision.
-
-        Nor does it wait for the drive: at worst a power cut has the index built again.
-        """
+        """Remember that these were served. This writes no revision, nor waits for the drive."""
 
         def note(visit: Visit) -> None:
             visit.index.note_access(entries, self._clock())

@@ -141,12 +141,53 @@ def test_a_sentence_that_many_entries_share_hides_no_clash():
 
 def test_long_entries_cost_a_dozen_comparisons_each_however_many_claims_they_share(compared):
     def said(one, other):
-        return f"The `feed_{min(one, other)}_{max(one, other)}` waits 30 seconds."
+        return f"The `feed_{min(one, other)}_{max(one, other)}` waits {one + 2} seconds."
 
     everyone = range(40)
     long = (entry(f"n{at}", " ".join(said(at, other) for other in everyone)) for at in everyone)
     pairs(store(*long), None)
     assert 6 * 40 <= len(compared) <= 12 * 40
+
+
+def test_claims_that_agree_do_not_crowd_out_those_that_differ():
+    texts = "The upload request timeout is 30 seconds.", "Upload timeout is 60 seconds."
+    said = (f"{texts[at % 2]} See q{at}x." for at in range(12))
+    entries = store(*(entry(f"n{at}", text, title="Uploads") for at, text in enumerate(said)))
+    found = detector().clashes(entries, None)
+    disputed = {i for c in found if c.type is ConflictType.CONTRADICTION for i in c.entries}
+    assert disputed == entries.keys()
+
+
+def test_a_ban_meets_every_use_however_long():
+    uses = (
+        entry(f"n{at}", f"The billing worker q{at}x uses Redis for invoice totals.")
+        for at in range(9)
+    )
+    found = pairs(store(entry("ban", "Never use Redis.", title="Redis"), *uses), None)
+    assert [one for one, _ in found].count("ban") == 9
+
+
+@pytest.mark.parametrize("table", ["near", "chosen"])
+@pytest.mark.parametrize("column", ["entry", "other"])
+def test_a_neighbour_that_is_no_entry_is_noticed(tmp_path, table, column):
+    crowd = store(
+        *(entry(f"n{at}", f"The ferry feed is polled every {at + 2} hours.") for at in range(20))
+    )
+    pairs(crowd, tmp_path)
+    execute(
+        tmp_path / "clashes.sqlite", f"UPDATE {table} SET {column} = 'nobody' WHERE {column} = 'n3'"
+    )
+    later = dict(list(crowd.items())[2:]) | store(ENTRIES["a"])
+    assert {i for pair in pairs(later, tmp_path) for i in pair} <= later.keys()
+
+
+def test_the_words_of_a_deleted_note_leave_though_notes_are_not_compared(tmp_path):
+    search, lasting = SearchIndex(), without("e")
+    Detector(search).clashes(lasting, tmp_path)
+    search.follow(ENTRIES, tmp_path)
+    assert b"uokka" in (tmp_path / "words.sqlite").read_bytes()
+    pairs(lasting, tmp_path)
+    assert b"uokka" not in (tmp_path / "words.sqlite").read_bytes()
 
 
 def test_a_rare_word_finds_its_partner_where_the_rest_are_too_common_to_follow(monkeypatch):
@@ -209,7 +250,7 @@ def test_a_lost_or_damaged_file_is_rebuilt(tmp_path, compared, name, harm):
     [
         ("clashes.sqlite", "UPDATE clashes SET json = '[1'"),
         ("clashes.sqlite", "UPDATE clashes SET other = 'nobody'"),
-        ("clashes.sqlite", "UPDATE compared SET gists = x'0100000009000000'"),
+        ("clashes.sqlite", "UPDATE compared SET gists = x'010000000000000009000000'"),
         ("clashes.sqlite", "UPDATE compared SET gists = 'many'"),
         ("words.sqlite", "UPDATE entries SET size = 'wide'"),
     ],

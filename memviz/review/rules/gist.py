@@ -1,14 +1,15 @@
 """What is enough to know of two entries to tell that the rules need not read them together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
 from zlib import crc32
 
 from memviz.review.rules.claims import Claim
 from memviz.review.rules.reading import Reading
+from memviz.review.rules.stances import uses
 from memviz.review.rules.tokens import Token
-from memviz.review.rules.values import may_answer
+from memviz.review.rules.values import answers
 
 
 class Ground(IntEnum):
@@ -21,46 +22,63 @@ class Ground(IntEnum):
     ORDER = auto()
     FOR = auto()
     AGAINST = auto()
+    USE = auto()
+    BAN = auto()
 
     @property
     def opposite(self) -> "Ground":
         """The one that the other text must have."""
-        return {Ground.FOR: Ground.AGAINST, Ground.AGAINST: Ground.FOR}.get(self, self)
+        return _OPPOSITES.get(self, self)
+
+
+_OPPOSITES = {Ground.FOR: Ground.AGAINST, Ground.USE: Ground.BAN}
+_OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
 
 
 class Gist(NamedTuple):
     ground: Ground
-    keys: tuple[int, ...]
+    keys: Sequence[int]
     """Checksums of what it speaks of, sorted."""
+    verdict: int = 0
+    """A checksum of what it says of that. Two with the same agree, unless it is zero."""
 
 
 def gists(entry: Reading) -> list[Gist]:
     said = {entry.wording, *(token.key for token in entry.body.tokens)}
     found = {Gist(Ground.REPETITION, _checksums(said))}
-    for claim in entry.claims:
+    for claim in (claim for claim in entry.claims if claim.usable):
         subjects = [claim.stated + claim.rejected]
         if entry.short and claim is entry.claims[0]:
             # The title may be all that says what it is about.
             subjects.append(subjects[0] + entry.title.tokens)
-        for keys in filter(None, map(_subject, subjects)) if claim.usable else ():
-            found.update(Gist(ground, keys) for ground in _grounds(claim))
+        for keys in filter(None, map(_subject, subjects)):
+            found.update(Gist(ground, keys, verdict) for ground, verdict in _grounds(claim))
+        if entry.short:
+            found.update(_bans_and_uses(claim))
     return sorted(found)
 
 
-def _grounds(claim: Claim) -> Iterator[Ground]:
-    if any(token.amount for token in claim.stated):
-        yield Ground.AMOUNT
+def _grounds(claim: Claim) -> Iterator[tuple[Ground, int]]:
+    disputable = {Ground.AMOUNT: [token for token in claim.stated if token.amount]}
     if claim.denied or claim.rejected or claim.cued("lack"):
-        yield Ground.AGAINST
-    if claim.denied:
-        return
-    yield Ground.FOR
-    if any(token.families for token in claim.stated):
-        yield Ground.RIVAL
-    if may_answer(claim):
-        yield Ground.ANSWER
-    if claim.sequence:
-        yield Ground.ORDER
+        yield Ground.AGAINST, 0
+    if not claim.denied:
+        yield Ground.FOR, 0
+        disputable[Ground.RIVAL] = [token for token in claim.stated if token.families]
+        disputable[Ground.ANSWER] = answers(claim)
+        if claim.sequence:
+            yield Ground.ORDER, _checksum(repr([sorted(half) for half in claim.sequence]))
+    for ground, tokens in disputable.items():
+        if tokens:
+            yield ground, _checksum(repr(sorted({token.key for token in tokens})))
+
+
+def _bans_and_uses(claim: Claim) -> list[Gist]:
+    """These need only name the same thing, however much else the use speaks of."""
+    if not claim.denied:
+        return [Gist(Ground.USE, _checksums([token.key])) for token in uses(claim)]
+    banned = [token.key for token in claim.stated if token.strong]
+    return [Gist(Ground.BAN, _checksums(banned))] if len(banned) == 1 else []
 
 
 def _subject(tokens: list[Token]) -> tuple[int, ...]:
@@ -70,4 +88,8 @@ def _subject(tokens: list[Token]) -> tuple[int, ...]:
 
 
 def _checksums(keys: Iterable[str]) -> tuple[int, ...]:
-    return tuple(sorted({crc32(key.encode(errors="replace")) for key in keys}))
+    return tuple(sorted(set(map(_checksum, keys))))
+
+
+def _checksum(text: str) -> int:
+    return crc32(text.encode(errors="replace"))

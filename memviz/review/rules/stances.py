@@ -66,14 +66,21 @@ def ban(pair: Pair) -> Dispute | None:
     banned = [token for token in denial.stated if token.strong]
     if len(banned) != 1 or not _bans_outright(banned[0], pair):
         return None
-    for use in assertion.stated:
-        employed = use.answers == "use" or (
-            use.families and (use.answers or use.preposition == "with")
-        )
-        if use.key == banned[0].key and employed and not _denies(pair.other_entry.claims, banned):
+    for use in uses(assertion):
+        if use.key == banned[0].key and not _denies(pair.other_entry.claims, banned):
             reason = "One of these rules out what the other uses"
             return Dispute(reason, (denial.span,), (use.span,))
     return None
+
+
+def uses(claim: Claim) -> list[Token]:
+    """What the claim gives a job to."""
+    return [
+        token
+        for token in claim.stated
+        if token.answers == "use"
+        or (token.families and (token.answers or token.preposition == "with"))
+    ]
 
 
 def prerequisite(pair: Pair) -> Dispute | None:

@@ -185,9 +185,9 @@ def _answer(pair: Pair) -> Token | None:
     return found[0] if _answers(found[0], pair.one) else None
 
 
-def may_answer(claim: Claim) -> bool:
-    """Whether `names` could find another claim to disagree with it."""
-    return any(_is_a_name(token) and _answers(token, claim) for token in claim.stated)
+def answers(claim: Claim) -> list[Token]:
+    """The tokens over which `names` could find another claim to disagree with it."""
+    return [token for token in claim.stated if _is_a_name(token) and _answers(token, claim)]
 
 
 def _is_a_name(token: Token) -> bool:
