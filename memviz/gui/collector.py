@@ -14,7 +14,7 @@ from memviz.gui.heap import trim_heap
 
 _TICK_MS, _BUSY_TICK_MS = 50, 10
 _LOT = 700
-_SURVIVORS = 15_000
+_SURVIVORS = 7000
 _GROWTH = 1.5
 _QUIET_SECONDS = 10
 _OVERDUE_SECONDS = 600

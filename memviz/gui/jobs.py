@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from memviz.disk import describe
 from memviz.model.errors import Refusal
@@ -21,6 +21,12 @@ MOST_AT_ONCE = 1000
 """To go through more entries than this takes long enough to need a job."""
 
 _REPORT_EVERY = 0.05
+_GIVE_WAY_SECONDS = 0.25
+
+_shown = threading.Event()
+"""Clear while the GUI thread shows a result. The jobs that follow from one wait until it has:
+each call into Qt would hand them the interpreter, and the window would stand still the longer."""
+_shown.set()
 
 log = logging.getLogger(__name__)
 
@@ -103,6 +109,7 @@ class JobQueue(QObject):
         """Cancel what can be cancelled, and wait for the rest. No callback runs after this."""
         self._closed = True
         self.cancel()
+        _shown.set()
         self._worker.shutdown()
 
     def _run(self, job: Job[Any]) -> None:
@@ -116,6 +123,7 @@ class JobQueue(QObject):
                 reported = time.monotonic()
                 self.progressed.emit(label, done, total)
 
+        _shown.wait(_GIVE_WAY_SECONDS)
         try:
             progress(job.title, 0, 0)
             outcome = job.work(progress)
@@ -129,6 +137,9 @@ class JobQueue(QObject):
         self._ended.emit(job, outcome)
 
     def _deliver(self, job: Job[Any], outcome: object) -> None:
+        _shown.clear()
+        # After the repaint that the callbacks ask for.
+        QTimer.singleShot(0, _shown.set)
         try:
             if self._closed or job.cancelled or isinstance(outcome, Cancelled):
                 return

@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 
-from memviz.gui.theme import theme
+from memviz.gui.theme import Colours, theme
 from memviz.model.states import Backing, Freshness, Standing
 from memviz.recall.served import Served, trust_of
 
@@ -88,7 +88,7 @@ def paint_outline(painter: QPainter, centre: QPointF, radius: float, shape: Shap
 
 def paint_verified(painter: QPainter, centre: QPointF, radius: float) -> None:
     """The tick that a team verified entry wears on its mark of this radius."""
-    _paint_tick(painter, centre + QPointF(radius, -radius) * 0.8, min(4.6, radius))
+    _paint_tick(painter, centre + QPointF(radius, -radius) * 0.8, min(4.6, radius), theme().colours)
 
 
 def paint_core(painter: QPainter, centre: QPointF, radius: float) -> None:
@@ -133,17 +133,22 @@ def served_icon(served: Served) -> QIcon:
 
 
 def verified_icon() -> QIcon:
-    icon = QIcon()
-    for scale in _ICON_SCALES:
-        pixmap = _blank(scale)
-        with QPainter(pixmap) as painter:
-            _paint_tick(painter, QPointF(_ICON_SIZE / 2, _ICON_SIZE / 2), 6)
-        icon.addPixmap(pixmap)
-    return icon
+    return _tick_icon(theme().colours)
 
 
 def conflict_icon() -> QIcon:
     return mark_icon(theme().colours.conflict)
+
+
+@cache
+def _tick_icon(colours: Colours) -> QIcon:
+    icon = QIcon()
+    for scale in _ICON_SCALES:
+        pixmap = _blank(scale)
+        with QPainter(pixmap) as painter:
+            _paint_tick(painter, QPointF(_ICON_SIZE / 2, _ICON_SIZE / 2), 6, colours)
+        icon.addPixmap(pixmap)
+    return icon
 
 
 def _blank(scale: float) -> QPixmap:
@@ -153,8 +158,7 @@ def _blank(scale: float) -> QPixmap:
     return pixmap
 
 
-def _paint_tick(painter: QPainter, centre: QPointF, radius: float) -> None:
-    colours = theme().colours
+def _paint_tick(painter: QPainter, centre: QPointF, radius: float, colours: Colours) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.translate(centre)

@@ -241,6 +241,8 @@ def paging_keys(area: QScrollArea, context: Qt.ShortcutContext) -> list[QAction]
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
     """Change a property that the style sheet selects on."""
+    if widget.property(name) == value:
+        return
     widget.setProperty(name, value)
     widget.style().unpolish(widget)
     widget.style().polish(widget)

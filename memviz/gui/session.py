@@ -22,7 +22,7 @@ from memviz.gui.jobs import MOST_AT_ONCE, Job, JobQueue
 from memviz.gui.lifetimes.clock import NoteClock
 from memviz.gui.saved_places import load_places, save_places
 from memviz.gui.sieve import Sieve, prepare_search
-from memviz.gui.snapshot import FINDING_LINKS, Snapshot, find_links, take_snapshot
+from memviz.gui.snapshot import FINDING_LINKS, Camera, Snapshot, find_links
 from memviz.model.conflict import Conflict
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
@@ -88,10 +88,10 @@ class Session(QObject):
         self.conflicts: list[Conflict] = []
         """Those with an entry that passes the filter."""
         self._selected: tuple[object, object, list[Served]] = None, None, []
-        self._memory: Memory | None = None
+        self._camera: Camera | None = None
         self._snapshot: Snapshot | None = None
         self._watcher: Watcher | None = None
-        self._opening: Job[tuple[Memory, Snapshot, dict[EntryId, Place]]] | None = None
+        self._opening: Job[tuple[Camera, Snapshot, dict[EntryId, Place]]] | None = None
         self._refreshing: Job[Snapshot] | None = None
         self._stirred_again = False
         self._linked = False
@@ -121,12 +121,12 @@ class Session(QObject):
 
     @property
     def has_memory(self) -> bool:
-        return self._memory is not None
+        return self._camera is not None
 
     @property
     def memory(self) -> Memory:
-        assert self._memory, "no repository is open"
-        return self._memory
+        assert self._camera, "no repository is open"
+        return self._camera.memory
 
     @property
     def now(self) -> datetime:
@@ -163,6 +163,10 @@ class Session(QObject):
     @property
     def usage(self) -> Usage | None:
         return self._snapshot.usage if self._snapshot else None
+
+    @property
+    def pointers(self) -> object:
+        return self._snapshot.pointers if self._snapshot else None
 
     @property
     def census(self) -> Census:
@@ -216,15 +220,15 @@ class Session(QObject):
         return self.entries.get(entry) or self.trash.get(entry) or self.proposed.get(entry)
 
     def open(self, folder: Path, then: Callable[[], object] | None = None) -> None:
-        def work(progress: Progress) -> tuple[Memory, Snapshot, dict[EntryId, Place]]:
-            memory = Memory(folder)
-            places = load_places(memory)
+        def work(progress: Progress) -> tuple[Camera, Snapshot, dict[EntryId, Place]]:
+            camera = Camera(Memory(folder))
+            places = load_places(camera.memory)
             # A first layout goes by all the links.
-            return memory, take_snapshot(memory, None, progress, hurried=bool(places)), places
+            return camera, camera.take(progress, hurried=bool(places)), places
 
-        def done(result: tuple[Memory, Snapshot, dict[EntryId, Place]]) -> None:
-            self._memory, snapshot, places = result
-            self.folder = self._memory.root
+        def done(result: tuple[Camera, Snapshot, dict[EntryId, Place]]) -> None:
+            self._camera, snapshot, places = result
+            self.folder = self.memory.root
             self.opened.emit(places)
             self._show(snapshot)
             if len(snapshot.view.entries) > MOST_AT_ONCE:
@@ -251,25 +255,25 @@ class Session(QObject):
         self, title: str, then: Callable[[], object] = lambda: None, *, cancellable: bool = True
     ) -> Job[Snapshot]:
         """Read the repository after the jobs already queued. `then` follows, even on failure."""
-        memory, previous, hurried = self.memory, self._snapshot, not self._linked
+        camera, hurried = self._camera, not self._linked
+        assert camera, "no repository is open"
 
         def done(snapshot: Snapshot) -> None:
-            if memory is self._memory:
+            if camera is self._camera:
                 self._show(snapshot)
                 then()
 
         def failed(reason: str) -> None:
-            if memory is self._memory:
+            if camera is self._camera:
                 self._fail(reason)
                 then()
 
-        def work(progress: Progress) -> Snapshot:
-            return take_snapshot(memory, previous, progress, hurried=hurried)
-
+        work = partial(camera.take, hurried=hurried)
         return self.jobs.start(Job(title, work, done, failed, cancellable))
 
     def save_places(self, places: Mapping[EntryId, Place]) -> None:
-        if memory := self._memory:
+        if self.has_memory:
+            memory = self.memory
             self.jobs.start(
                 Job("Saving positions", lambda _: save_places(memory, places), cancellable=False)
             )
@@ -305,7 +309,7 @@ class Session(QObject):
         self.clock.stop()
         if self._watcher:
             self._watcher.stop()
-        self._memory = self._snapshot = self._watcher = self._opening = self._refreshing = None
+        self._camera = self._snapshot = self._watcher = self._opening = self._refreshing = None
         self._linked = False
         self._warming_due.stop()
 

@@ -108,7 +108,9 @@ class Sidebar(QListWidget):
             free_text = facet and facet[0] in (Group.TOPIC, Group.KIND)
             meaning = facet and (row.text if free_text else _MEANINGS[facet[1]])
             item.setToolTip(tip(meaning) if meaning else "")
-            self.update(self.indexFromItem(item))
+        if self.rows != before:
+            # To update one row would lay out all the others, each time.
+            self.viewport().update()
 
     def _pages(self) -> list[Row]:
         session = self._session

@@ -41,15 +41,33 @@ class Snapshot:
     doubted: Sequence[Served]
     """The worst first."""
     usage: budget.Usage
+    pointers: object
+    """Equal for as long as no pointer to a decision record changes."""
     edition: object = field(default_factory=object)
     """Shared by snapshots of equal views."""
 
 
-def take_snapshot(
-    memory: Memory, previous: Snapshot | None, progress: Progress, *, hurried: bool
+class Camera:
+    """Each snapshot builds on the last one taken, which the window may not have been shown yet."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self._last: Snapshot | None = None
+
+    def take(self, progress: Progress, *, hurried: bool) -> Snapshot:
+        """If it is `hurried`, a large memory's inferred links are left out."""
+        self._last = _snapshot(self.memory.view(progress), self._last, progress, hurried=hurried)
+        return self._last
+
+
+def find_links(entries: Table[EntryId, Served], progress: Progress) -> list[Edge]:
+    """Slow the first time for a memory, and after that only as slow as its changes are large."""
+    return abandonable(partial(edges_in, entries.mapped(entry_of)), FINDING_LINKS, progress)
+
+
+def _snapshot(
+    view: View, previous: Snapshot | None, progress: Progress, *, hurried: bool
 ) -> Snapshot:
-    """If it is `hurried`, a large memory's inferred links are left out."""
-    view = memory.view(progress)
     web = _web(view.entries, previous, progress, hurried=hurried)
     if previous and view == previous.view:
         return replace(previous, view=view, web=web)
@@ -59,12 +77,8 @@ def take_snapshot(
     # The first answer takes a look at every entry, which the GUI thread must be spared.
     entries, _ = view.entries, view.next_end
     doubted = doubted_first(entries.pick(entries.where(is_doubted)))
-    return Snapshot(view, web, Census(entries), cards, waiting, doubted, budget.usage(view))
-
-
-def find_links(entries: Table[EntryId, Served], progress: Progress) -> list[Edge]:
-    """Slow the first time for a memory, and after that only as slow as its changes are large."""
-    return abandonable(partial(edges_in, entries.mapped(entry_of)), FINDING_LINKS, progress)
+    usage, pointers = budget.usage(view), (entries.mapped(_pointer), view.trash.mapped(_pointer))
+    return Snapshot(view, web, Census(entries), cards, waiting, doubted, usage, pointers)
 
 
 def _web(
@@ -86,6 +100,10 @@ def _stored_links(entries: Table[EntryId, Served]) -> list[Edge]:
 
 def _basis(served: Served | None) -> object:
     return served and (served.entry.text, served.entry.links, served.entry.paths)
+
+
+def _pointer(served: Served) -> object:
+    return (served.record.heads, served.freshness) if served.entry.pointer else None
 
 
 def _paths(served: Served) -> Iterable[str]:

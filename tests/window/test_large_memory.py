@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from memviz.gui.facets import Group, Narrowing
+from memviz.gui.jobs import Job
 from memviz.gui.session import Page
 
 
@@ -76,3 +77,13 @@ def test_the_last_search_wins_and_follows_later_edits(launch, repo, shop, alike)
     user.sidebar("gotchas")
     assert user.rows == ["Clocks"]
     assert session.counts[Group.TOPIC, session.entries[shop["Dates"]].entry.topic] == 1
+
+
+def test_two_readings_in_a_row_show_one_change_once(user, repo, shop):
+    user.session.jobs.start(Job("Writing", lambda _: repo.store("Backoff", "The client waits.")))
+    shown = []
+    user.session.updated.connect(lambda: shown.append(len(user.session.entries)))
+    for _ in range(2):
+        user.session.reload("Updating")
+    user.wait()
+    assert shown == [len(shop) + 1]

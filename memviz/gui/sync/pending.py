@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from memviz.gui.jobs import Job, JobQueue
 from memviz.gui.session import Session
 from memviz.model.progress import Progress
-from memviz.recall.served import Served
 from memviz.sync.knowledge.run import Item
 from memviz.sync.knowledge.triggers import Trigger
 
@@ -76,8 +75,7 @@ class Pending(QObject):
             self.changed.emit()
             return
         view = session.view
-        pointers = view.entries.mapped(_standing), view.trash.mapped(_standing)
-        before, self._basis = self._basis, (view.branch, view.config, pointers)
+        before, self._basis = self._basis, (view.branch, view.config, session.pointers)
         if before != self._basis:
             self.recount()
 
@@ -123,8 +121,3 @@ class Pending(QObject):
             self.changed.emit()
         if trigger:
             self.due.emit(trigger)
-
-
-def _standing(served: Served) -> object:
-    """Only a pointer has one."""
-    return (served.record.heads, served.freshness) if served.entry.pointer else None
