@@ -105,6 +105,15 @@ def test_each_verdict_moves_on_and_the_heading_counts_what_is_left(user, repo, i
     assert all(served.freshness.holds for served in repo.view().entries.values())
 
 
+def test_the_past_is_worked_out_again_only_once_the_list_is_left(user):
+    trend = user.window.health.overview.trend
+    user.click("In doubt")
+    user.press("C")
+    assert trend.days[-1].doubted == 3
+    user.press("Esc")
+    assert trend.days[-1].doubted == 2
+
+
 def test_servings_in_doubt_are_told_apart_from_their_entries(launch, repo, ids):
     for _ in range(3):
         note_read(repo.memory, "bot", "memory_query", [repo.get(ids[t]) for t in ("Tax", "Dates")])

@@ -37,6 +37,7 @@ class Gauge(QObject, Generic[T]):
         self._title = title
         self._read = read
         self._watched = False
+        self._held = False
         self._behind = True
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._continue)
@@ -56,6 +57,11 @@ class Gauge(QObject, Generic[T]):
         self._rest.stop()
         self._continue()
 
+    def hold(self, held: bool) -> None:
+        """Begin no reading meanwhile. One that is under way goes on."""
+        self._held = held
+        self._continue()
+
     def refresh(self) -> None:
         self._behind = True
         self._continue()
@@ -72,7 +78,7 @@ class Gauge(QObject, Generic[T]):
 
     @property
     def _due(self) -> bool:
-        return self._behind and self._watched and self._session.ready
+        return self._behind and self._watched and not self._held and self._session.ready
 
     def _continue(self) -> None:
         if not self._due or not self.jobs.idle or self._rest.isActive():

@@ -17,6 +17,7 @@ from memviz.gui.session import Session
 from memviz.gui.theme import theme
 from memviz.gui.widgets import Elided
 from memviz.model.entry import EntryId
+from memviz.model.table import Table
 from memviz.model.text import count_entries
 from memviz.recall.served import Served
 
@@ -29,8 +30,10 @@ class Listing(QWidget):
         self.figure: Figure | None = None
         self._then: Mapping[EntryId, Served] = {}
         self._notes: Mapping[EntryId, str] = {}
-        self._opened: Mapping[EntryId, object] = {}
-        """How each entry stood when the list was opened."""
+        self._opened: Table[EntryId, Served] = Table()
+        """The entries as they stood when the list was opened."""
+        self._settled: set[EntryId] = set()
+        """Put right or deleted since then. Their rows stay, faded."""
         self._ids: list[EntryId] = []
         self._session = session
         self._commands = commands
@@ -60,8 +63,7 @@ class Listing(QWidget):
         """For a figure of an earlier day, `then` has its entries as they were."""
         self.figure, self._then = figure, then or {}
         self._notes = dict(zip(figure.entries, figure.notes, strict=False))
-        entries = self._session.entries
-        self._opened = {e: _standing(entries[e]) for e in figure.entries if e in entries}
+        self._opened = self._session.entries
         self._name.setText(figure.name)
         self._empty.setText(figure.if_empty)
         self._fill()
@@ -75,15 +77,15 @@ class Listing(QWidget):
 
     def clear(self) -> None:
         self.figure, self._then, self._ids = None, {}, []
-        self._notes, self._opened = {}, {}
+        self._notes, self._opened = {}, Table()
         self.list.fill([])
 
     def successor(self, leaving: Set[EntryId]) -> EntryId | None:
-        ids = list(filter(self._session.entries.__contains__, self._ids))
+        ids = list(filter(self._session.entries.keys().__contains__, self._ids))
         selection = set(self._session.selection)
         first = next((number for number, entry in enumerate(ids) if entry in selection), 0)
         order = ids[first:] + ids[:first][::-1]
-        return next((e for e in order if e not in leaving and not self._settled(e)), None)
+        return next((e for e in order if e not in leaving and e not in self._settled), None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -95,25 +97,21 @@ class Listing(QWidget):
         if self.figure is None:
             return
         entries, trash = self._session.entries, self._session.trash
-        self._ids = ids = [e for e in self.figure.entries if e in entries or e in trash]
+        live, deleted = entries.keys(), trash.keys()
+        self._ids = ids = [e for e in self.figure.entries if e in live or e in deleted]
+        changed = filter(self._opened.__contains__, entries.differing(self._opened))
+        self._settled = {e for e in changed if _is_settled(self._opened[e], entries.get(e))}
         focused = self.hasFocus()
         self.list.fill_lazily(
             ids, lambda e: self._row(entries.get(EntryId(e)) or trash[EntryId(e)])
         )
         self.list.setVisible(bool(ids))
         self._empty.setVisible(not ids)
-        left, listed = len(ids) - sum(map(self._settled, ids)), count_entries(len(ids))
+        left, listed = len(ids) - len(self._settled.intersection(ids)), count_entries(len(ids))
         self._count.setText(listed if left == len(ids) else f"{left:,} of {listed} left")
         self.setFocusProxy(self.list if ids else self._back)
         if focused:
             self.setFocus()
-
-    def _settled(self, entry: EntryId) -> bool:
-        """Whether it was put right or deleted since the list was opened. Its row stays, faded."""
-        if entry not in self._opened:
-            return False
-        served = self._session.entries.get(entry)
-        return not served or (served.freshness.holds and _standing(served) != self._opened[entry])
 
     def _row(self, served: Served) -> Row:
         now = "In the trash" if served.record.deleted else served.freshness.label
@@ -131,7 +129,7 @@ class Listing(QWidget):
             served.entry.title,
             " · ".join(facts),
             served_icon(served),
-            faded=served.record.deleted or self._settled(served.id),
+            faded=served.record.deleted or served.id in self._settled,
             middle=bool(served.entry.imported),
         )
 
@@ -155,6 +153,10 @@ class Listing(QWidget):
         else:
             for entry in self.list.selection[:1]:
                 self._commands.go_to(entry)
+
+
+def _is_settled(then: Served, now: Served | None) -> bool:
+    return not now or (now.freshness.holds and _standing(now) != _standing(then))
 
 
 def _standing(served: Served) -> object:

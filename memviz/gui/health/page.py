@@ -215,6 +215,8 @@ class HealthPage(Stack):
 
     def _turn(self) -> None:
         present, past = self._present, self._past
+        # A list shows nothing of the past, and each verdict there would have it worked out again.
+        past.hold(self.listing.figure is not None)
         part: QWidget = self._waiting
         if self.listing.figure is not None:
             part = self.listing

@@ -247,9 +247,9 @@ class Replay(QWidget):
         self._play.setText("Play")
 
     def _advance(self) -> None:
+        """At one pace for any memory. A large one's graph passes over some of the days."""
         slider = self.slider
-        if self._jobs.idle:
-            slider.setValue(slider.value() + 1 + slider.maximum() // _MOST_FRAMES)
+        slider.setValue(slider.value() + 1 + slider.maximum() // _MOST_FRAMES)
         if slider.value() == slider.maximum():
             self._pause()
 
