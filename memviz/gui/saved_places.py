@@ -12,6 +12,8 @@ from memviz.gui.graph.places import Place
 from memviz.model.entry import EntryId
 from memviz.model.errors import Refusal
 
+_LOT = 500
+
 log = logging.getLogger(__name__)
 
 
@@ -30,10 +32,13 @@ def load_places(memory: Memory) -> dict[EntryId, Place]:
 
 def save_places(memory: Memory, places: Mapping[EntryId, Place]) -> None:
     layout, purged = memory.store.layout(), purged_entries(memory)
-    kept = {entry: place for entry, place in places.items() if entry not in purged}
+    kept = [(entry, place) for entry, place in places.items() if entry not in purged]
+    # In lots, since the encoder holds the GIL, and so the window, until it is done.
+    lots = (dict(kept[start : start + _LOT]) for start in range(0, len(kept), _LOT))
+    text = "{" + ", ".join(json.dumps(lot)[1:-1] for lot in lots) + "}"
     try:
         if layout.local.is_dir():
-            write_atomically(layout.places, json.dumps(kept).encode())
+            write_atomically(layout.places, text.encode())
     except OSError as error:
         # The banner already says that the store cannot be written.
         log.info("Positions were not saved: %s", error)

@@ -135,3 +135,11 @@ def test_the_last_picture_stays_until_the_next_is_whole_even_if_hidden_meanwhile
     large.pane.show()
     large.settle()
     assert large.viewport.grab().toImage() != before
+
+
+def test_the_picture_is_drawn_again_only_for_a_filter_or_a_selection_that_differs(large):
+    large.pane.set_matches(None)
+    large.pane.set_selection([])
+    assert large.item.sharp
+    large.pane.set_selection(["e00003"])
+    assert not large.item.sharp

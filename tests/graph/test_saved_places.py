@@ -2,7 +2,7 @@ import pytest
 
 from memviz.actions.memory import Memory
 from memviz.gui.graph.places import Place
-from memviz.gui.saved_places import load_places
+from memviz.gui.saved_places import load_places, save_places
 
 
 @pytest.mark.parametrize(
@@ -18,3 +18,11 @@ def test_damaged_places_are_left_out(repo, saved, places):
     memory = Memory(repo.root)
     memory.store.layout().places.write_text(saved)
     assert load_places(memory) == places
+
+
+@pytest.mark.parametrize("size", [0, 1, 1001])
+def test_any_number_of_places_comes_back(repo, caplog, size):
+    repo.store("Money", "Amounts are cents.")
+    places = {f"e{n}": Place(n / 2, -n, pinned=n % 3 == 0) for n in range(size)}
+    save_places(repo.memory, places)
+    assert (load_places(repo.memory), caplog.records) == (places, [])

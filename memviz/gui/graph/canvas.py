@@ -61,8 +61,9 @@ class Canvas(GraphView):
         self._pointer = 0j
 
     def set_selection(self, ids: Sequence[EntryId]) -> None:
-        self.graph.selection = list(ids)
-        self.graph.redraw()
+        if list(ids) != self.graph.selection:
+            self.graph.selection = list(ids)
+            self.graph.redraw()
         diagram = self.graph.diagram
         if len(ids) == 1 and ids[0] in diagram.rows:
             self.setAccessibleDescription(

@@ -91,7 +91,10 @@ class GraphPane(QWidget):
         self, ids: Set[EntryId] | None, activation: Mapping[EntryId, float] | None = None
     ) -> None:
         """The rest fade. A match glows as brightly as its activation, from 0 to 1."""
-        self._matches, self._graph.activation = ids, activation or {}
+        self._matches, activation = ids, activation or {}
+        if activation != self._graph.activation:
+            self._graph.activation = activation
+            self._graph.redraw()
         self._refilter()
 
     def pulse(self, ids: Sequence[EntryId]) -> None:
@@ -211,6 +214,7 @@ class GraphPane(QWidget):
 
     def _relink(self) -> None:
         self._graph.links = self._links.choice
+        self._graph.redraw()
         self._refilter()
 
     def _refilter(self) -> None:
@@ -218,8 +222,10 @@ class GraphPane(QWidget):
         depth = self._neighbours.choice.depth
         if depth and (near := self._near(selection, depth)):
             matches = near if matches is None else near.intersection(matches)
-        self._graph.matches = matches
-        self._graph.redraw()
+        # Each update of the memory comes here, often just ahead of the diagram that it brings.
+        if matches is not self._graph.matches:
+            self._graph.matches = matches
+            self._graph.redraw()
         self._unpin.setText("Unpin" if selection else "Unpin All")
         self._unpin.setEnabled(bool(self._pinned()))
         self._explain()
