@@ -289,7 +289,7 @@ class Window(QMainWindow):
     def _note_unpinning(self, points: Mapping[EntryId, complex]) -> None:
         self.commands.edits.note(
             Deed("Unpin", "Unpinned", count_entries(len(points))),
-            Switch(partial(self.graph.pin, points), partial(self.graph.unpin, points)),
+            Switch(partial(self.graph.pin_again, points), partial(self.graph.unpin, points)),
         )
 
     def _show_page(self) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memviz.actions.trash import delete_entries
+from memviz.actions.trash import delete_entries, restore_entries
 
 
 def pins(user):
@@ -35,9 +35,33 @@ def test_undo_brings_back_the_pins_before_it_touches_an_earlier_verdict(user, sh
     assert not user.session.entries[shop["Money"]].confirmed
 
 
-def test_undo_passes_over_an_entry_that_has_gone_since(user, repo, shop, pinned):
+def test_an_entry_in_the_trash_finds_its_pin_when_it_comes_back(user, repo, shop, pinned):
     user.menu("View", "Unpin All")
     delete_entries(repo.memory, repo.memory.person(), [shop["Cache"]])
     user.until(lambda: shop["Cache"] in user.session.trash)
     user.press("Ctrl+Z")
     assert pins(user) == {shop["Money"]: pinned[shop["Money"]]}
+    restore_entries(repo.memory, [shop["Cache"]])
+    user.until(lambda: shop["Cache"] in user.session.entries)
+    user.wait()
+    assert pins(user) == pinned
+
+
+def test_undo_pins_an_entry_that_a_large_graph_has_yet_to_draw(user, shop, pinned, monkeypatch):
+    monkeypatch.setattr("memviz.gui.graph.drafter.MOST_AT_ONCE", 2)
+    user.menu("View", "Unpin All")
+    user.session.select([shop["Cache"]])
+    user.press("Del")
+    user.press("Ctrl+Z", "Ctrl+Z", wait=False)
+    user.wait()
+    assert pins(user) == pinned
+
+
+def test_undo_and_redo_leave_alone_an_entry_that_was_dragged_since(user, shop, pinned):
+    dragged = {shop["Money"]: 500 - 100j}
+    user.menu("View", "Unpin All")
+    user.window.graph.canvas.dropped.emit(dragged)
+    user.press("Ctrl+Z")
+    assert pins(user) == pinned | dragged
+    user.menu("Edit", "Redo Unpin")
+    assert pins(user) == dragged

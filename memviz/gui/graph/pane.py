@@ -1,6 +1,6 @@
 """The graph with its controls: what the rest of the window talks to."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -110,15 +110,14 @@ class GraphPane(QWidget):
         if id in (diagram := self._graph.diagram).rows:
             self.canvas.reveal(diagram.points[diagram.rows[id]])
 
-    def pin(self, points: Mapping[EntryId, complex]) -> None:
-        diagram = self._graph.diagram
-        points = {entry: point for entry, point in points.items() if entry in diagram.rows}
-        # At once, or in a large graph they would jump back until its next diagram came.
-        self._show(diagram.moved(points))
-        self._placer.pin(points)
+    def unpin(self, points: Mapping[EntryId, complex]) -> None:
+        """Free the entries that are still pinned at these points."""
+        placer = self._placer
+        placer.unpin([e for e, point in points.items() if placer.pin_of(e) == point])
 
-    def unpin(self, ids: Iterable[EntryId]) -> None:
-        self._placer.unpin(filter(self._placer.places.__contains__, ids))
+    def pin_again(self, points: Mapping[EntryId, complex]) -> None:
+        """An entry that the user has pinned since stays where it is."""
+        self._pin({e: point for e, point in points.items() if self._placer.pin_of(e) is None})
 
     def fit(self) -> None:
         self.canvas.fit()
@@ -167,7 +166,7 @@ class GraphPane(QWidget):
         self.canvas.activated.connect(self.activated)
         self.canvas.conflict_chosen.connect(self.conflict_chosen)
         self.canvas.menu_requested.connect(self.menu_requested)
-        self.canvas.dropped.connect(self.pin)
+        self.canvas.dropped.connect(self._pin)
         self._drafter.drafted.connect(self._adopt)
         self._drafter.failed.connect(self._placer.fail)
         self.notice.retried.connect(self._placer.run)
@@ -180,6 +179,13 @@ class GraphPane(QWidget):
         self._links.changed.connect(self._relink)
         self._neighbours.changed.connect(self._refilter)
         theme().changed.connect(self._recolour)
+
+    def _pin(self, points: Mapping[EntryId, complex]) -> None:
+        diagram = self._graph.diagram
+        drawn = {entry: point for entry, point in points.items() if entry in diagram.rows}
+        # At once, or in a large graph they would jump back until its next diagram came.
+        self._show(diagram.moved(drawn))
+        self._placer.pin(points)
 
     def _show_places(self) -> None:
         self._rebuild(urgent=True)

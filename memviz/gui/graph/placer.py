@@ -73,6 +73,9 @@ class Placer(QObject):
         else:
             self.run()
 
+    def pin_of(self, entry: EntryId) -> complex | None:
+        return self.places[entry].point if self._is_pinned(entry) else None
+
     def pin(self, points: Mapping[EntryId, complex]) -> None:
         self.places = self.places | {
             entry: Place(round(point.real, 1), round(point.imag, 1), pinned=True)
