@@ -74,6 +74,17 @@ def test_undo_returns_to_the_offer_which_can_be_taken_again(newcomer):
     assert len(user.session.entries) == 2
 
 
+def test_the_import_is_not_offered_for_undoing_while_an_unpinning_comes_first(newcomer):
+    user = newcomer
+    bring_in(user)
+    user.window.graph.canvas.dropped.emit({entry(user, "Money").id: 300 + 200j})
+    user.menu("View", "Unpin All")
+    assert "Undo the import" not in user.buttons()
+    user.press("Ctrl+Z")
+    user.click("Undo the import")
+    assert not user.session.entries
+
+
 def test_cancelling_creates_nothing(newcomer, repo, monkeypatch):
     user, go_on, real = newcomer, threading.Event(), first_run.bring_in
     monkeypatch.setattr(first_run, "bring_in", lambda *a, **k: go_on.wait(20) and real(*a, **k))

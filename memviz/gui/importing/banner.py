@@ -26,7 +26,9 @@ class ImportBanner(Slot):
         self._commands = commands
         self._result: tuple[Outcome, Deed] | None = None
         importing.arrived.connect(self._announce)
-        session.updated.connect(self._update)
+        # An unpinning changes what Undo takes back, and leaves the memory as it is.
+        for signal in session.updated, commands.edits.performed, commands.edits.reverted:
+            signal.connect(self._update)
         session.page_changed.connect(self._follow_page)
 
     def _announce(self, outcome: Outcome, deed: Deed) -> None:
