@@ -138,8 +138,8 @@ class JobQueue(QObject):
 
     def _deliver(self, job: Job[Any], outcome: object) -> None:
         _shown.clear()
-        # After the repaint that the callbacks ask for.
-        QTimer.singleShot(0, _shown.set)
+        # Two turns of the event loop, since a repaint that the callbacks ask for ends the first.
+        QTimer.singleShot(0, lambda: QTimer.singleShot(0, _shown.set))
         try:
             if self._closed or job.cancelled or isinstance(outcome, Cancelled):
                 return

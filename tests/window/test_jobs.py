@@ -1,8 +1,11 @@
 """Work that the window does in the background."""
 
-import pytest
+import time
 
-from memviz.gui.jobs import Job, abandonable
+import pytest
+from PySide6.QtWidgets import QWidget
+
+from memviz.gui.jobs import Job, JobQueue, abandonable
 from memviz.model.progress import silent
 
 
@@ -17,3 +20,27 @@ def test_an_abandonable_step_hands_on_its_result_or_its_error():
     assert abandonable(lambda: 7, "Counting", silent) == 7
     with pytest.raises(ValueError, match="seven"):
         abandonable(lambda: int("seven"), "Counting", silent)
+
+
+def test_a_job_that_follows_from_a_result_waits_for_its_repaint(qtbot, monkeypatch):
+    monkeypatch.setattr("memviz.gui.jobs._GIVE_WAY_SECONDS", 60)
+    order = []
+
+    class Slow(QWidget):
+        def paintEvent(self, event):
+            time.sleep(0.05)
+            order.append("painted")
+
+    def show(_):
+        order.clear()
+        widget.update()
+        jobs.start(Job("Following", lambda _: order.append("followed")))
+
+    widget, jobs = Slow(), JobQueue()
+    qtbot.addWidget(widget)
+    widget.show()
+    qtbot.waitUntil(lambda: bool(order))
+    jobs.start(Job("Reading", lambda _: None, show))
+    qtbot.waitUntil(lambda: jobs.idle)
+    jobs.close()
+    assert order == ["painted", "followed"]
