@@ -35,14 +35,14 @@ class Deed:
 
 
 @dataclass(frozen=True, slots=True)
-class Switch:
-    """A step that changed the window and not the store. Both run on the GUI thread."""
+class WindowStep:
+    """It left the store as it was. Both functions run on the GUI thread."""
 
     back: Callable[[], object]
     again: Callable[[], object]
 
 
-Stack = list[tuple[Deed, Change | Switch]]
+Stack = list[tuple[Deed, Change | WindowStep]]
 
 
 def name_of(entries: Sequence[Served]) -> str:
@@ -122,12 +122,12 @@ class Edits(QObject):
 
         self._write(str(deed), write, written, failed)
 
-    def note(self, deed: Deed, switch: Switch) -> None:
+    def note(self, deed: Deed, step: WindowStep) -> None:
         """Let Undo take back what the window has just done, in its turn among the writes."""
         done, undone = self._done, self._undone
 
         def push(_: Progress) -> None:
-            done.append((deed, switch))
+            done.append((deed, step))
             undone.clear()
 
         def pushed(_: None) -> None:
@@ -176,8 +176,8 @@ class Edits(QObject):
             if not source:
                 return Change()
             deed, step = source[-1]
-            if isinstance(step, Switch):
-                target.append((deed, Switch(step.again, step.back)))
+            if isinstance(step, WindowStep):
+                target.append((deed, WindowStep(step.again, step.back)))
                 reverted.append(source.pop())
                 return Change()
             try:
@@ -194,7 +194,7 @@ class Edits(QObject):
             for deed, step in reverted:
                 verb = "Undone" if action is Action.UNDO else "Redone"
                 self.reverted.emit(f"{verb}: {deed}")
-                if isinstance(step, Switch):
+                if isinstance(step, WindowStep):
                     step.back()
                 else:
                     self._point_at(change)
@@ -254,6 +254,6 @@ class Edits(QObject):
         self._done, self._undone, self._unshown = [], [], []
 
 
-def _held(step: Change | Switch) -> Iterable[EntryId]:
+def _held(step: Change | WindowStep) -> Iterable[EntryId]:
     """The entries whose text it holds."""
     return step.after if isinstance(step, Change) else ()

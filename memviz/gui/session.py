@@ -22,7 +22,7 @@ from memviz.gui.jobs import MOST_AT_ONCE, Job, JobQueue
 from memviz.gui.lifetimes.clock import NoteClock
 from memviz.gui.saved_places import load_places, save_places
 from memviz.gui.sieve import Sieve, prepare_search
-from memviz.gui.snapshot import FINDING_LINKS, Camera, Snapshot, find_links
+from memviz.gui.snapshot import FINDING_LINKS, Snapshot, Snapshotter, find_links
 from memviz.model.conflict import Conflict
 from memviz.model.entry import EntryId
 from memviz.model.progress import Progress
@@ -88,10 +88,10 @@ class Session(QObject):
         self.conflicts: list[Conflict] = []
         """Those with an entry that passes the filter."""
         self._selected: tuple[object, object, list[Served]] = None, None, []
-        self._camera: Camera | None = None
+        self._snapshotter: Snapshotter | None = None
         self._snapshot: Snapshot | None = None
         self._watcher: Watcher | None = None
-        self._opening: Job[tuple[Camera, Snapshot, dict[EntryId, Place]]] | None = None
+        self._opening: Job[tuple[Snapshotter, Snapshot, dict[EntryId, Place]]] | None = None
         self._refreshing: Job[Snapshot] | None = None
         self._stirred_again = False
         self._linked = False
@@ -121,12 +121,12 @@ class Session(QObject):
 
     @property
     def has_memory(self) -> bool:
-        return self._camera is not None
+        return self._snapshotter is not None
 
     @property
     def memory(self) -> Memory:
-        assert self._camera, "no repository is open"
-        return self._camera.memory
+        assert self._snapshotter, "no repository is open"
+        return self._snapshotter.memory
 
     @property
     def now(self) -> datetime:
@@ -220,14 +220,14 @@ class Session(QObject):
         return self.entries.get(entry) or self.trash.get(entry) or self.proposed.get(entry)
 
     def open(self, folder: Path, then: Callable[[], object] | None = None) -> None:
-        def work(progress: Progress) -> tuple[Camera, Snapshot, dict[EntryId, Place]]:
-            camera = Camera(Memory(folder))
-            places = load_places(camera.memory)
+        def work(progress: Progress) -> tuple[Snapshotter, Snapshot, dict[EntryId, Place]]:
+            snapshotter = Snapshotter(Memory(folder))
+            places = load_places(snapshotter.memory)
             # A first layout goes by all the links.
-            return camera, camera.take(progress, hurried=bool(places)), places
+            return snapshotter, snapshotter.take(progress, hurried=bool(places)), places
 
-        def done(result: tuple[Camera, Snapshot, dict[EntryId, Place]]) -> None:
-            self._camera, snapshot, places = result
+        def done(result: tuple[Snapshotter, Snapshot, dict[EntryId, Place]]) -> None:
+            self._snapshotter, snapshot, places = result
             self.folder = self.memory.root
             self.opened.emit(places)
             self._show(snapshot)
@@ -255,20 +255,20 @@ class Session(QObject):
         self, title: str, then: Callable[[], object] = lambda: None, *, cancellable: bool = True
     ) -> Job[Snapshot]:
         """Read the repository after the jobs already queued. `then` follows, even on failure."""
-        camera, hurried = self._camera, not self._linked
-        assert camera, "no repository is open"
+        snapshotter, hurried = self._snapshotter, not self._linked
+        assert snapshotter, "no repository is open"
 
         def done(snapshot: Snapshot) -> None:
-            if camera is self._camera:
+            if snapshotter is self._snapshotter:
                 self._show(snapshot)
                 then()
 
         def failed(reason: str) -> None:
-            if camera is self._camera:
+            if snapshotter is self._snapshotter:
                 self._fail(reason)
                 then()
 
-        work = partial(camera.take, hurried=hurried)
+        work = partial(snapshotter.take, hurried=hurried)
         return self.jobs.start(Job(title, work, done, failed, cancellable))
 
     def save_places(self, places: Mapping[EntryId, Place]) -> None:
@@ -309,7 +309,7 @@ class Session(QObject):
         self.clock.stop()
         if self._watcher:
             self._watcher.stop()
-        self._camera = self._snapshot = self._watcher = self._opening = self._refreshing = None
+        self._snapshotter = self._snapshot = self._watcher = self._opening = self._refreshing = None
         self._linked = False
         self._warming_due.stop()
 

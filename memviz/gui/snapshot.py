@@ -47,7 +47,7 @@ class Snapshot:
     """Shared by snapshots of equal views."""
 
 
-class Camera:
+class Snapshotter:
     """Each snapshot builds on the last one taken, which the window may not have been shown yet."""
 
     def __init__(self, memory: Memory) -> None:

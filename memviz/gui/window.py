@@ -18,7 +18,7 @@ from memviz.gui.conflicts.inbox import Inbox
 from memviz.gui.daily import Daily
 from memviz.gui.dialogs.drafts import DraftDialog
 from memviz.gui.dialogs.export import export_action
-from memviz.gui.edits import Deed, Switch
+from memviz.gui.edits import Deed, WindowStep
 from memviz.gui.endpoint import Endpoint
 from memviz.gui.entry_table import EntryTable
 from memviz.gui.graph.pane import GraphPane
@@ -289,7 +289,7 @@ class Window(QMainWindow):
     def _note_unpinning(self, points: Mapping[EntryId, complex]) -> None:
         self.commands.edits.note(
             Deed("Unpin", "Unpinned", count_entries(len(points))),
-            Switch(partial(self.graph.pin_again, points), partial(self.graph.unpin, points)),
+            WindowStep(partial(self.graph.pin_again, points), partial(self.graph.unpin, points)),
         )
 
     def _show_page(self) -> None:
