@@ -56,11 +56,16 @@ def discard(path: Path) -> None:
 
 
 def connect(path: Path) -> sqlite3.Connection:
+    uses: list[tuple[object, ...]] = []
     if path.exists():
         db = sqlite3.connect(path)
         try:
-            if db.execute("SELECT value FROM meta WHERE key = 'seal'").fetchone() == (_seal(path),):
+            (seal,) = db.execute("SELECT value FROM meta WHERE key = 'seal'").fetchone() or ("",)
+            if seal == _seal(path):
                 return db
+            if _is_same_file(str(seal), path):
+                # After an upgrade or a move. All else can be worked out again.
+                uses = db.execute("SELECT entry, time, times FROM access").fetchall()
         except sqlite3.Error as error:
             if not is_damage(error):
                 db.close()
@@ -71,6 +76,7 @@ def connect(path: Path) -> sqlite3.Connection:
     db.executescript(f"BEGIN; {_SCHEMA}")
     rows = ("seal", _seal(path)), ("epoch", json.dumps(secrets.token_hex(8)))
     db.executemany("INSERT INTO meta VALUES (?, ?)", rows)
+    db.executemany("REPLACE INTO access VALUES (?, ?, ?)", uses)
     db.commit()
     return db
 
@@ -78,6 +84,10 @@ def connect(path: Path) -> sqlite3.Connection:
 def _seal(path: Path) -> str:
     """Ties an index to the place it was built in: one that came with a clone is not believed."""
     return f"{VERSION} {_SCREEN} {path.stat().st_ino} {str(path)!a}"
+
+
+def _is_same_file(seal: str, path: Path) -> bool:
+    return seal.split()[2:3] == [str(path.stat().st_ino)]
 
 
 def is_damage(error: BaseException) -> bool:

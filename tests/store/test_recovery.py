@@ -10,6 +10,7 @@ import pytest
 from memviz.actions.settings import get_setting, set_setting
 from memviz.actions.upkeep import examine, forget_lost, init_store, recover
 from memviz.model.errors import Refusal, Remedy
+from memviz.store import index_file
 from memviz.store.index import Index
 from memviz.store.index_file import IndexDamaged
 from memviz.store.work_tree import MANY
@@ -176,6 +177,24 @@ def test_a_running_process_follows_an_older_index_that_is_copied_back(repo, entr
     index.write_bytes(older)
     later = Repository(repo.root, git=False).add("Dates", "Dates are in UTC.")
     assert repo.memory.view().entries.keys() == {entry, later}
+
+
+def times_served(root):
+    uses = Repository(root, git=False).memory.store.read().accessed
+    return {entry: use.times for entry, use in uses.items()}
+
+
+def test_the_record_of_use_outlasts_an_upgrade_and_a_move(repo, entry, tmp_path, monkeypatch):
+    for _ in range(3):
+        repo.memory.store.note_access([entry])
+    monkeypatch.setattr(index_file, "VERSION", index_file.VERSION + 1)
+    assert times_served(repo.root) == {entry: 3}
+    assert times_served(repo.root.rename(tmp_path / "moved")) == {entry: 3}
+
+
+def test_a_record_of_use_that_came_with_a_copy_is_not_believed(repo, entry, tmp_path):
+    repo.memory.store.note_access([entry])
+    assert times_served(shutil.copytree(repo.root, tmp_path / "copy")) == {}
 
 
 def test_an_index_that_came_with_a_copy_is_not_believed(repo, entry, tmp_path):
