@@ -8,7 +8,7 @@ from memviz.sync.knowledge.record import DecisionRecord
 
 __all__ = ["EDITION", "VERSION", "as_markdown", "find_records", "read_record", "succession"]
 
-EDITION = 4
+EDITION = 5
 """Raise it whenever a record may be read differently."""
 VERSION = f"{EDITION}-{DIGEST}"
 """Records are cached under it. Raise the number with any change to what this package reads."""

@@ -26,7 +26,7 @@ def fit(text: str) -> str:
 
 def sentences_of(blocks: list[Block]) -> Iterator[str]:
     """A sentence that leads into a list or into code takes that in."""
-    at = 0
+    at, blocks = 0, list(_without_unticked(blocks))
     while at < len(blocks):
         block, at = blocks[at], at + 1
         if block.kind in (Kind.CODE, Kind.ROW) or _ARGUMENT.match(block.text):
@@ -67,6 +67,18 @@ def joined(sentences: list[str]) -> str:
     return text + "`" * (text.count("`") % 2) + "**" * (re.sub("`[^`]*`", "", text).count("**") % 2)
 
 
+def _without_unticked(blocks: list[Block]) -> Iterator[Block]:
+    """Beside a ticked box, an empty one is an option that was not taken. So is all below it."""
+    chooses = any(block.kind is Kind.ITEM and block.text[:3].lower() == "[x]" for block in blocks)
+    margin = None
+    for block in blocks:
+        if margin is None or block.indent <= margin:
+            unticked = chooses and block.kind is Kind.ITEM and block.text.startswith("[ ]")
+            margin = block.indent if unticked else None
+        if margin is None:
+            yield block
+
+
 def _leads_on(sentence: str) -> bool:
     return sentence.rstrip("*").endswith((":", ",", "："))
 
@@ -93,7 +105,7 @@ def _completed(lead: str, following: list[Block]) -> str:
 
 
 def _prose(block: Block) -> str:
-    return unlinked(unstruck(re.sub(r"^\[(?:[ x]|!\w+)\]", "", block.text)))
+    return unlinked(unstruck(re.sub(r"^\[(?:[ xX]|!\w+)\]", "", block.text)))
 
 
 def _closed(sentence: str) -> str:
