@@ -316,7 +316,8 @@ class Window(QMainWindow):
         self.side.setVisible(page is not self.welcome and inspected)
 
     def _light_graph(self) -> None:
-        self.graph.set_matches(self.preview.lit, self.preview.activation)
+        preview = self.preview
+        self.graph.set_matches(preview.matches, preview.activation, preview.related)
 
     def _select(self, entries: list[EntryId]) -> None:
         self.session.select(entries)

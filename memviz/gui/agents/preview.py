@@ -71,14 +71,18 @@ class Preview(QObject):
         return self.reply.activation if self.reply else {}
 
     @property
-    def lit(self) -> set[EntryId] | None:
-        """What the search has found, with what the question reached. None is everything."""
-        session = self._session
-        if not self.reply:
-            return session.matches if session.narrowing else None
-        reached = (session.entries.get(entry) for entry in self.activation)
-        lit = {served.id for served in reached if served and session.narrowing.allows(served)}
-        return lit | session.matches if isinstance(self.question, Task) else lit
+    def matches(self) -> set[EntryId] | None:
+        """What the search has found, or the briefing tells. None is everything."""
+        if self.reply and isinstance(self.question, Briefing):
+            return self._activated()
+        return self._session.matches if self._session.narrowing else None
+
+    @property
+    def related(self) -> set[EntryId]:
+        """What the task reached, though the search did not find it."""
+        if not isinstance(self.question, Task):
+            return set()
+        return self._activated() - self._session.matches
 
     def show_briefing(self, tokens: int = serving.BRIEFING_TOKENS) -> None:
         session = self._session
@@ -93,6 +97,11 @@ class Preview(QObject):
 
     def close(self) -> None:
         self._ask(None)
+
+    def _activated(self) -> set[EntryId]:
+        session = self._session
+        reached = (session.entries.get(entry) for entry in self.activation)
+        return {served.id for served in reached if served and session.narrowing.allows(served)}
 
     def _follow_search(self) -> None:
         words = self._session.narrowing.words.strip()

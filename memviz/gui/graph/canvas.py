@@ -165,7 +165,7 @@ class Canvas(GraphView):
         elif key == Qt.Key.Key_Escape and graph.selection:
             self._select([])
         elif event.matches(QKeySequence.StandardKey.SelectAll):
-            self._select(graph.diagram.ids[row] for row in np.flatnonzero(graph.frame.active))
+            self._select(graph.diagram.ids[row] for row in np.flatnonzero(graph.frame.matching))
         else:
             event.ignore()
 
@@ -213,10 +213,11 @@ class Canvas(GraphView):
 
     def _step(self, direction: complex, *, adding: bool) -> None:
         frame, diagram = self.graph.frame, self.graph.diagram
+        among = frame.matching if adding else frame.active
         if current := self._current:
-            row = frame.row_towards(frame.points[diagram.rows[current]], direction)
+            row = frame.row_towards(frame.points[diagram.rows[current]], direction, among)
         else:
-            row = frame.row_near(complex(frame.width, frame.height) / 2, frame.active)
+            row = frame.row_near(complex(frame.width, frame.height) / 2, among)
         if row is not None:
             entry = diagram.ids[row]
             kept = [one for one in self.graph.selection if adding and one != entry]
@@ -247,7 +248,7 @@ class Canvas(GraphView):
         near = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
         return [
             frame.diagram.ids[row]
-            for row in np.flatnonzero(frame.active & near)
+            for row in np.flatnonzero(frame.matching & near)
             if loop.containsPoint(QPointF(x[row], y[row]), Qt.FillRule.WindingFill)
         ]
 

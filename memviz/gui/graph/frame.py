@@ -60,7 +60,9 @@ class Frame:
     sight: Sight
     points: Points
     active: Mask
-    """Entries that pass the filter. The others are only a backdrop."""
+    """Entries that pass the filter, and the `related` ones. The others are only a backdrop."""
+    related: Mask
+    """Entries that do not pass it, but that a task has reached."""
     selected: Mask
     links: Links
     rough: bool = False
@@ -92,6 +94,15 @@ class Frame:
     def far(self) -> bool:
         """Whether even the entries that pass the filter are specks."""
         return self.distant and not self._few
+
+    @cached_property
+    def matching(self) -> Mask:
+        """All that may be selected in bulk."""
+        return self.active & ~self.related
+
+    @cached_property
+    def pale(self) -> Mask:
+        return self.related & ~self.selected
 
     @cached_property
     def _few(self) -> bool:
@@ -193,11 +204,11 @@ class Frame:
         gaps = np.abs(starts + along.clip(0, 1) * steps - point).min(axis=1)
         return self.diagram.conflicts[links[gaps.argmin()]] if gaps.min() < within else None
 
-    def row_towards(self, start: complex, direction: complex) -> int | None:
+    def row_towards(self, start: complex, direction: complex, among: Mask) -> int | None:
         """The nearest entry that way, favouring those that lie straight ahead."""
         offsets = (self.points - start) / direction
         ahead, aside = offsets.real, np.abs(offsets.imag)
-        costs = np.where(self.active & (ahead > 0.25 * aside), ahead + 2 * aside, np.inf)
+        costs = np.where(among & (ahead > 0.25 * aside), ahead + 2 * aside, np.inf)
         return int(costs.argmin()) if np.isfinite(costs).any() else None
 
 

@@ -62,6 +62,7 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self, font: QFont) -> None:
         super().__init__()
         self.matches: Set[EntryId] | None = None
+        self.related: Set[EntryId] = frozenset()
         self.selection: list[EntryId] = []
         self.activation: Mapping[EntryId, float] = {}
         self.links = Links.ALL
@@ -222,7 +223,8 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
 
     def _frame_for(self, sight: Sight) -> Frame:
         diagram = self.diagram
-        selected, active, points = diagram.mask(self.selection), self._active(), diagram.points
+        selected, related = diagram.mask(self.selection), diagram.mask(self.related)
+        active, points = self._matching() | related, diagram.points
         if self.dragged:
             points = points + self.dragged * (selected & active)
         return Frame(
@@ -230,11 +232,12 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
             sight=sight,
             points=points * sight.scale + sight.origin,
             active=active,
+            related=related,
             selected=selected,
             links=self.links,
         )
 
-    def _active(self) -> Mask:
+    def _matching(self) -> Mask:
         if self.matches is None:
             return np.ones(len(self.diagram.ids), bool)
         if not self._matched or self._matched[0] is not self.matches:

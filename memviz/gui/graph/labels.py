@@ -70,7 +70,7 @@ def _attempts(frame: Frame, letterings: Letterings) -> Iterator[Label | None]:
         yield _place_caption(board, frame, hull, letterings)
 
     rows = _rows_to_name(frame)
-    urgent = (frame.selected | frame.diagram.doubted)[rows]
+    urgent = (frame.selected | frame.diagram.doubted & frame.matching)[rows]
     yield from _place_titles(board, frame, rows[urgent], titles)
 
     links = frame.links_of(frame.selected) if frame.selected.any() else rows[:0]
@@ -192,7 +192,7 @@ def _rows_to_name(frame: Frame) -> Indices:
         # Of a large selection, the titles would hide the topics.
         named &= frame.selected & (np.count_nonzero(frame.selected) <= FEW)
     rows: Indices = frame.diagram.by_priority[named[frame.diagram.by_priority]]
-    return rows[np.argsort(~frame.selected[rows], kind="stable")][:FEW]
+    return rows[np.lexsort((frame.related[rows], ~frame.selected[rows]))][:FEW]
 
 
 def _title_spots(frame: Frame, row: int, lettering: Lettering, *, modest: bool = False) -> Spots:

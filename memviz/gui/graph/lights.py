@@ -59,10 +59,11 @@ def paint_glow(painter: QPainter, frame: Frame, activation: Mapping[EntryId, flo
     for entry in nlargest(_MOST_LIT, lit, key=activation.__getitem__):
         level, (centre, radius) = activation[entry], _place(frame, entry)
         reach = radius + 7 + 19 * level
+        strength = (0.14 + 0.46 * level) * (0.5 if frame.related[rows[entry]] else 1)
         glow = QRadialGradient(centre, reach)
         # Clear in the middle, so that a hollow mark stays hollow.
         glow.setColorAt((radius - 1) / reach, tint(accent, 0))
-        glow.setColorAt(radius / reach, tint(accent, 0.14 + 0.46 * level))
+        glow.setColorAt(radius / reach, tint(accent, strength))
         glow.setColorAt(1, tint(accent, 0))
         painter.setBrush(glow)
         painter.drawEllipse(centre, reach, reach)

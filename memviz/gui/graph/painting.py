@@ -18,6 +18,7 @@ from memviz.gui.theme import blend, theme
 from memviz.model.entry import EntryId
 
 _FADED = 0.13
+_PALE = 0.4
 
 
 def paint_frame(
@@ -43,10 +44,11 @@ def paint_frame(
         paint_hull(painter, frame, hull)
     yield
     paint_glow(painter, frame, activation)
-    marked = frame.active
+    marked = full = frame.active & ~frame.pale
+    (paint_specks if frame.far else paint_sprites)(painter, frame, colouring, frame.pale, _PALE)
     if frame.far:
         marked = marked & frame.selected & (np.count_nonzero(frame.selected) <= FEW)
-        paint_specks(painter, frame, colouring, frame.active)
+        paint_specks(painter, frame, colouring, full)
     yield
     paint_sprites(painter, frame, colouring, marked)
     for label in labels:
@@ -91,6 +93,8 @@ def _ink(frame: Frame, label: Label) -> str:
             return colours.text if frame.crowded else colours.dim
         case Role.LINK:
             return colours.conflict if diagram.contradicts[label.row] else colours.accent
+        case Role.TITLE if frame.pale[label.row]:
+            return blend(colours.dim, colours.canvas, 0.75)
         case Role.TITLE:
             stands_out = frame.selected[label.row] or diagram.doubted[label.row]
             return colours.text if stands_out else blend(colours.text, colours.dim, 0.3)

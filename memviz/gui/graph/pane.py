@@ -18,6 +18,7 @@ from memviz.gui.graph.places import Place
 from memviz.gui.graph.view import ZOOM_STEP
 from memviz.gui.jobs import JobQueue
 from memviz.gui.theme import theme
+from memviz.gui.widgets import Elided
 from memviz.model.entry import EntryId
 from memviz.model.text import count_entries
 from memviz.recall.edges import Edge
@@ -43,6 +44,7 @@ class GraphPane(QWidget):
         self._entries: Mapping[EntryId, Served] = {}
         self._edges: Sequence[Edge] = ()
         self._matches: Set[EntryId] | None = None
+        self._related: Set[EntryId] = frozenset()
         self._awaited: EntryId | None = None
         self._placer = Placer(jobs, self)
         self._drafter = Drafter(jobs, self)
@@ -52,6 +54,11 @@ class GraphPane(QWidget):
         self.canvas = Canvas()
         self.notice = Notice(self.canvas)
         self.legend = Legend()
+        self._tally = Elided(tone="dim")
+        self._tally.setToolTip(
+            "Pale entries do not match, but the task reaches them.\n"
+            "Select All and the lasso leave them out."
+        )
         self._graph = self.canvas.graph
         self._colour = Chooser("Colour", ColourBy.FRESHNESS, "What the colour of an entry shows")
         self._links = Chooser(
@@ -78,6 +85,7 @@ class GraphPane(QWidget):
     def set_places(self, places: Mapping[EntryId, Place]) -> None:
         """Forget the repository on show, and take the saved places of the next."""
         self._entries, self._edges, self._matches = {}, (), None
+        self._related = frozenset()
         self._placer.reset(places)
         self.canvas.set_selection([])
         self._rebuild(urgent=True)
@@ -88,10 +96,13 @@ class GraphPane(QWidget):
         self._rebuild()
 
     def set_matches(
-        self, ids: Set[EntryId] | None, activation: Mapping[EntryId, float] | None = None
+        self,
+        ids: Set[EntryId] | None,
+        activation: Mapping[EntryId, float] | None = None,
+        related: Set[EntryId] = frozenset(),
     ) -> None:
-        """The rest fade. A match glows as brightly as its activation, from 0 to 1."""
-        self._matches, activation = ids, activation or {}
+        """The `related` turn pale, and the rest fade. Activation, from 0 to 1, makes a glow."""
+        self._matches, self._related, activation = ids, related, activation or {}
         if activation != self._graph.activation:
             self._graph.activation = activation
             self._graph.redraw()
@@ -146,6 +157,7 @@ class GraphPane(QWidget):
         row.setSpacing(8)
         row.addWidget(self._colour)
         row.addWidget(self._links)
+        row.addWidget(self._tally)
         row.addStretch()
         row.addWidget(self._neighbours)
         row.addWidget(fit)
@@ -224,14 +236,20 @@ class GraphPane(QWidget):
         self._refilter()
 
     def _refilter(self) -> None:
-        matches, selection = self._matches, self._graph.selection
+        matches, related, selection = self._matches, self._related, self._graph.selection
         depth = self._neighbours.choice.depth
         if depth and (near := self._near(selection, depth)):
             matches = near if matches is None else near.intersection(matches)
+            related = near.intersection(related)
         # Each update of the memory comes here, often just ahead of the diagram that it brings.
-        if matches is not self._graph.matches:
-            self._graph.matches = matches
+        if matches is not self._graph.matches or related != self._graph.related:
+            self._graph.matches, self._graph.related = matches, related
             self._graph.redraw()
+        found = len(matches or ())
+        self._tally.setText(
+            f"{found:,} {'match' if found == 1 else 'matches'} · {len(related):,} related, in pale"
+        )
+        self._tally.setVisible(bool(related))
         self._unpin.setText("Unpin" if selection else "Unpin All")
         self._unpin.setEnabled(bool(self._pinned()))
         self._explain()
@@ -259,6 +277,9 @@ class GraphPane(QWidget):
         self._placer.start_over()
         self.fit()
 
+    def _nothing_matches(self) -> bool:
+        return self._matches is not None and not any(m in self._entries for m in self._matches)
+
     def _explain(self) -> None:
         placer, shown = self._placer, len(self._graph.diagram.ids)
         if placer.trouble:
@@ -270,7 +291,7 @@ class GraphPane(QWidget):
         elif not shown and not self._patience.isActive():
             doing = "Laying out" if placer.busy else "Drawing"
             self.notice.say(f"{doing} the graph…", count_entries(len(self._entries)))
-        elif self._matches is not None and not any(m in self._entries for m in self._matches):
+        elif not self._related and self._nothing_matches():
             self.notice.say(
                 "No entry matches", "Try other words, or clear a filter in the sidebar."
             )

@@ -111,6 +111,7 @@ def _frame(scene: Scene) -> Frame:
         sight=Sight(round(size.real), round(size.imag), scale, origin),
         points=diagram.points * scale + origin,
         active=everything,
+        related=~everything,
         selected=~everything,
         links=scene.links,
     )
