@@ -39,6 +39,11 @@ class Sieve(QObject):
         self._job: Job[Found] | None = None
         self._seeking = ""
 
+    @property
+    def busy(self) -> bool:
+        """Whether `matches` are still those of earlier words."""
+        return self._searched[0] != self._narrowing.words.strip()
+
     def sift(self, census: Census, narrowing: Narrowing) -> None:
         self._census, self._narrowing, words = census, narrowing, narrowing.words.strip()
         at_once = not words or len(census.entries) <= MOST_AT_ONCE

@@ -63,6 +63,7 @@ class Window(QMainWindow):
         self._preferences = preferences
         self._closing = False
         self._places: Mapping[EntryId, Place] = {}
+        self._sought: object = None
         self.health: HealthPage | None = None
         """Its plots take long to build, so it waits until it is first opened."""
         self.session = session = Session(self)
@@ -318,6 +319,11 @@ class Window(QMainWindow):
     def _light_graph(self) -> None:
         preview = self.preview
         self.graph.set_matches(preview.matches, preview.activation, preview.related)
+        # Only a new search may move the view. Every change to the memory comes here too.
+        sought = self.session.narrowing, bool(preview.reply) and preview.question
+        if sought != self._sought and not self.session.sieve.busy:
+            self._sought = sought
+            self.graph.reveal_matches()
 
     def _select(self, entries: list[EntryId]) -> None:
         self.session.select(entries)

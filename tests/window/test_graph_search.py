@@ -66,3 +66,34 @@ def test_a_filter_that_leaves_only_related_entries_has_nothing_to_select(user, s
     user.window.graph.setFocus()
     user.press("Ctrl+A")
     assert user.session.selection == ()
+
+
+def in_view(graph, entry):
+    return graph.viewport.rect().contains(graph.at(entry))
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_a_search_brings_its_matches_into_view(user, shop, graph, monkeypatch, large):
+    if large:
+        monkeypatch.setattr("memviz.gui.sieve.MOST_AT_ONCE", 2)
+    graph.pane.canvas.zoom(4)
+    graph.pane.canvas.pan(5000)
+    search(user, "floats|keys")
+    assert in_view(graph, shop["Money"])
+    assert in_view(graph, shop["Cache"])
+
+
+def test_the_view_stays_for_a_match_in_view_and_for_a_change(user, repo, shop, graph):
+    graph.pane.canvas.pan(5000)
+    user.sidebar("Stale")
+    assert in_view(graph, shop["Retries"])
+    graph.pane.canvas.pan(40)
+    before = graph.positions()
+    search(user, "source:client")
+    assert graph.positions() == before
+
+    graph.pane.canvas.pan(5000)
+    repo.store("Socks", "We knit socks.")
+    user.until(lambda: len(user.session.entries) == 5)
+    user.wait()
+    assert not in_view(graph, shop["Retries"])

@@ -121,6 +121,12 @@ class GraphPane(QWidget):
         if id in (diagram := self._graph.diagram).rows:
             self.canvas.reveal(diagram.points[diagram.rows[id]])
 
+    def reveal_matches(self) -> None:
+        """Move the view if it shows none of them."""
+        if self._matches is not None:
+            frame = self._graph.frame
+            self.canvas.reveal_any(frame.diagram.points[frame.matching])
+
     def unpin(self, points: Mapping[EntryId, complex]) -> None:
         """Free the entries that are still pinned at these points."""
         placer = self._placer

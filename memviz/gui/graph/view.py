@@ -1,12 +1,13 @@
 """The window onto the graph: panning, zooming and fitting."""
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QHideEvent, QNativeGestureEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from memviz.gui.graph.frame import Sight
-from memviz.gui.graph.geometry import Points, bounds
+from memviz.gui.graph.geometry import Mask, Points, bounds
 from memviz.gui.graph.item import GraphItem
 
 ZOOM_STEP = 1.25
@@ -48,12 +49,12 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
         """Show everything, now and after each resize, until the user pans or zooms."""
         self._fitting = True
         middle = sum(self._bounds()) / 2
-        scale = self._fitting_scale()
+        scale = self._fitting_scale(self._bounds())
         self._look(scale, self._size / 2 - middle * scale)
 
     def keep_in_view(self, points: Points) -> None:
         """Fit again if that shows `points`, unless the user has chosen a view of their own."""
-        if self._fitting and len(points) and not all(map(self._shows, bounds(points))):
+        if self._fitting and len(points) and not self._shows(points).all():
             self.fit()
 
     def pan(self, pixels: complex) -> None:
@@ -62,7 +63,7 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
 
     def zoom(self, factor: float, about: complex | None = None) -> None:
         about = self._size / 2 if about is None else about
-        furthest = min(self._fitting_scale() / 2, self._scale)
+        furthest = min(self._fitting_scale(self._bounds()) / 2, self._scale)
         scale = min(max(self._scale * factor, furthest), _CLOSEST)
         self._fitting = False
         self._look(scale, about - (about - self._origin) * scale / self._scale)
@@ -70,6 +71,14 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
     def reveal(self, point: complex) -> None:
         if not self._shows(point):
             self.pan(self._size / 2 - (point * self._scale + self._origin))
+
+    def reveal_any(self, points: Points) -> None:
+        """If none of them is in view, show them all, from no closer than now."""
+        if len(points) and not self._shows(points).any():
+            corners = bounds(points)
+            scale = min(self._scale, self._fitting_scale(corners))
+            self._fitting = False
+            self._look(scale, self._size / 2 - sum(corners) / 2 * scale)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -110,10 +119,11 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
     def _size(self) -> complex:
         return complex(max(self.width(), 1), max(self.height(), 1))
 
-    def _shows(self, point: complex) -> bool:
-        pixel = point * self._scale + self._origin
-        to_far_corner = self._size - pixel
-        return min(pixel.real, pixel.imag, to_far_corner.real, to_far_corner.imag) >= _REVEAL_MARGIN
+    def _shows(self, points: Points | complex) -> Mask:
+        pixels = points * self._scale + self._origin
+        to_far_corner = self._size - pixels
+        gaps = pixels.real, pixels.imag, to_far_corner.real, to_far_corner.imag
+        return np.asarray(np.min(gaps, axis=0) >= _REVEAL_MARGIN)
 
     def _bounds(self) -> tuple[complex, complex]:
         points = self.graph.diagram.points
@@ -121,8 +131,8 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
             self._extent = points, *(bounds(points) if len(points) else (0j, 0j))
         return self._extent[1:]
 
-    def _fitting_scale(self) -> float:
-        top_left, bottom_right = self._bounds()
+    def _fitting_scale(self, corners: tuple[complex, complex]) -> float:
+        top_left, bottom_right = corners
         needed = bottom_right - top_left + 2 * _FIT_PADDING
         room = self._size - 2 * _FIT_MARGIN
         return min(max(room.real, 1) / needed.real, max(room.imag, 1) / needed.imag, _CLOSEST_FIT)
