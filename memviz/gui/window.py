@@ -239,6 +239,7 @@ class Window(QMainWindow):
         graph.selected.connect(session.select)
         graph.places_changed.connect(session.save_places)
         graph.places_changed.connect(self._note_places)
+        graph.dragged.connect(self._note_drag)
         graph.unpinned.connect(self._note_unpinning)
         graph.activated.connect(commands.correct.trigger)
         self.list.opened.connect(commands.correct.trigger)
@@ -287,10 +288,16 @@ class Window(QMainWindow):
     def _note_places(self, places: Mapping[EntryId, Place]) -> None:
         self._places = places
 
-    def _note_unpinning(self, points: Mapping[EntryId, complex]) -> None:
+    def _note_drag(self, before: Mapping[EntryId, Place], after: Mapping[EntryId, Place]) -> None:
         self.commands.edits.note(
-            Deed("Unpin", "Unpinned", count_entries(len(points))),
-            WindowStep(partial(self.graph.pin_again, points), partial(self.graph.unpin, points)),
+            Deed("Move", "Moved", count_entries(len(after))),
+            WindowStep(partial(self.graph.put_back, before), partial(self.graph.put_back, after)),
+        )
+
+    def _note_unpinning(self, places: Mapping[EntryId, Place]) -> None:
+        self.commands.edits.note(
+            Deed("Unpin", "Unpinned", count_entries(len(places))),
+            WindowStep(partial(self.graph.put_back, places), partial(self.graph.unpin, places)),
         )
 
     def _show_page(self) -> None:

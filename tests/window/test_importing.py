@@ -80,7 +80,7 @@ def test_the_import_is_not_offered_for_undoing_while_an_unpinning_comes_first(ne
     user.window.graph.canvas.dropped.emit({entry(user, "Money").id: 300 + 200j})
     user.menu("View", "Unpin All")
     assert "Undo the import" not in user.buttons()
-    user.press("Ctrl+Z")
+    user.press("Ctrl+Z", "Ctrl+Z")
     user.click("Undo the import")
     assert not user.session.entries
 

@@ -1,8 +1,11 @@
-"""Unpinning takes its turn among the writes that Undo takes back."""
+"""Dragging and unpinning take their turn among the writes that Undo takes back."""
 
 import pytest
+from PySide6.QtCore import QPoint
 
 from memviz.actions.trash import delete_entries, restore_entries
+from memviz.gui.saved_places import load_places
+from tests.graph.driver import Driver
 
 
 def pins(user):
@@ -57,11 +60,43 @@ def test_undo_pins_an_entry_that_a_large_graph_has_yet_to_draw(user, shop, pinne
     assert pins(user) == pinned
 
 
-def test_undo_and_redo_leave_alone_an_entry_that_was_dragged_since(user, shop, pinned):
-    dragged = {shop["Money"]: 500 - 100j}
-    user.menu("View", "Unpin All")
-    user.window.graph.canvas.dropped.emit(dragged)
+def drag(user, entry, step):
+    graph = Driver(user.qtbot, user.window.graph, user.window.layouts)
+    graph.drag(graph.at(entry), graph.at(entry) + step)
+    user.wait()
+
+
+def places(user):
+    return load_places(user.session.memory)
+
+
+def test_undo_takes_back_each_drag_before_it_touches_an_earlier_verdict(user, shop):
+    user.session.select([shop["Money"]])
+    user.press("C")
+    start = places(user)
+    drag(user, shop["Money"], QPoint(40, 30))
+    assert "Moved 1 entry" in user.reads()
+    once = places(user)
+    user.session.select([shop["Money"], shop["Cache"]])
+    drag(user, shop["Cache"], QPoint(-30, 20))
+    twice = places(user)
+    assert set(pins(user)) == {shop["Money"], shop["Cache"]}
+
     user.press("Ctrl+Z")
-    assert pins(user) == pinned | dragged
-    user.menu("Edit", "Redo Unpin")
-    assert pins(user) == dragged
+    assert (places(user), set(pins(user))) == (once, {shop["Money"]})
+    user.press("Ctrl+Z")
+    assert (places(user), pins(user)) == (start, {})
+    assert user.session.entries[shop["Money"]].confirmed
+    for expected in once, twice:
+        user.menu("Edit", "Redo Move")
+        assert places(user) == expected
+
+
+def test_an_undone_drag_does_not_land_on_an_entry_that_took_the_seat(user, shop):
+    seat = places(user)[shop["Money"]]
+    drag(user, shop["Money"], QPoint(90, 60))
+    user.window.graph.put_back({shop["Dates"]: seat})
+    user.press("Ctrl+Z")
+    assert not pins(user)
+    assert places(user)[shop["Dates"]] == seat
+    assert abs(places(user)[shop["Money"]].point - seat.point) > 30

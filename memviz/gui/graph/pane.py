@@ -1,6 +1,7 @@
 """The graph with its controls: what the rest of the window talks to."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from itertools import compress
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -13,6 +14,7 @@ from memviz.gui.graph.colouring import colour_entries
 from memviz.gui.graph.controls import MARGIN, Chooser, Legend, Notice
 from memviz.gui.graph.diagram import Diagram
 from memviz.gui.graph.drafter import Draft, Drafter
+from memviz.gui.graph.geometry import as_points
 from memviz.gui.graph.placer import Placer
 from memviz.gui.graph.places import Place
 from memviz.gui.graph.view import ZOOM_STEP
@@ -37,7 +39,9 @@ class GraphPane(QWidget):
     places_changed = Signal(object)
     """Every place, by entry, including those kept for entries that have gone."""
     unpinned = Signal(object)
-    """The entries that the user has freed, each with the point where it was."""
+    """The entries that the user has freed, each with the place that it had."""
+    dragged = Signal(object, object)
+    """The places of the entries that the user has moved, before and after."""
 
     def __init__(self, jobs: JobQueue, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -127,14 +131,18 @@ class GraphPane(QWidget):
             frame = self._graph.frame
             self.canvas.reveal_any(frame.diagram.points[frame.matching])
 
-    def unpin(self, points: Mapping[EntryId, complex]) -> None:
-        """Free the entries that are still pinned at these points."""
-        placer = self._placer
-        placer.unpin([e for e, point in points.items() if placer.pin_of(e) == point])
+    def unpin(self, entries: Iterable[EntryId]) -> None:
+        self._placer.unpin(entries)
 
-    def pin_again(self, points: Mapping[EntryId, complex]) -> None:
-        """An entry that the user has pinned since stays where it is."""
-        self._pin({e: point for e, point in points.items() if self._placer.pin_of(e) is None})
+    def put_back(self, places: Mapping[EntryId, Place]) -> None:
+        """An unpinned entry gets another seat if its own has been taken since."""
+        diagram = self._graph.diagram
+        free = {entry: place.point for entry, place in places.items() if not place.pinned}
+        others = diagram.points[~diagram.mask(places) & ~diagram.pinned]
+        taken = np.isin(as_points(free.values()).round(-1), others.round(-1))
+        self._put(places)
+        if taken.any():
+            self.unpin(compress(free, taken))
 
     def fit(self) -> None:
         self.canvas.fit()
@@ -199,11 +207,21 @@ class GraphPane(QWidget):
         theme().changed.connect(self._recolour)
 
     def _pin(self, points: Mapping[EntryId, complex]) -> None:
+        before = {entry: self._placer.places[entry] for entry in points}
+        after = {
+            entry: Place(round(point.real, 1), round(point.imag, 1), pinned=True)
+            for entry, point in points.items()
+        }
+        if after:
+            self._put(after)
+            self.dragged.emit(before, after)
+
+    def _put(self, places: Mapping[EntryId, Place]) -> None:
         diagram = self._graph.diagram
-        drawn = {entry: point for entry, point in points.items() if entry in diagram.rows}
+        drawn = {entry: place.point for entry, place in places.items() if entry in diagram.rows}
         # At once, or in a large graph they would jump back until its next diagram came.
         self._show(diagram.moved(drawn))
-        self._placer.pin(points)
+        self._placer.put(places)
 
     def _show_places(self) -> None:
         self._rebuild(urgent=True)
@@ -275,9 +293,9 @@ class GraphPane(QWidget):
         return [diagram.ids[row] for row in pinned.nonzero()[0]]
 
     def _unpin_selection(self) -> None:
-        points = {entry: self._placer.places[entry].point for entry in self._pinned()}
-        self.unpin(points)
-        self.unpinned.emit(points)
+        places = {entry: self._placer.places[entry] for entry in self._pinned()}
+        self.unpin(places)
+        self.unpinned.emit(places)
 
     def _start_over(self) -> None:
         self._placer.start_over()

@@ -73,19 +73,15 @@ class Placer(QObject):
         else:
             self.run()
 
-    def pin_of(self, entry: EntryId) -> complex | None:
-        return self.places[entry].point if self._is_pinned(entry) else None
-
-    def pin(self, points: Mapping[EntryId, complex]) -> None:
-        self.places = self.places | {
-            entry: Place(round(point.real, 1), round(point.imag, 1), pinned=True)
-            for entry, point in points.items()
-        }
+    def put(self, places: Mapping[EntryId, Place]) -> None:
+        self.places = {**self.places, **places}
+        self._displaced.difference_update(places)
         self.moved.emit()
 
     def unpin(self, entries: Iterable[EntryId]) -> None:
-        """Send pinned entries back to their topics."""
-        freed = {entry: self.places[entry]._replace(pinned=False) for entry in entries}
+        """Have the layout seat these entries with their topics."""
+        known = filter(self.places.__contains__, entries)
+        freed = {entry: self.places[entry]._replace(pinned=False) for entry in known}
         self.places = self.places | freed
         self._displaced.update(freed)
         self.moved.emit()
