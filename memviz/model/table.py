@@ -152,6 +152,8 @@ class Table(Mapping[K, V]):
     def differing(self, other: "Table[K, V]") -> set[K]:
         """The keys for which the two do not have the very same value."""
         mine, theirs = self._own, other._own
+        if mine is theirs and self._base is other._base:
+            return set()
         keys = {key for key, value in mine.items() if theirs.get(key, self) is not value}
         keys.update(theirs.keys() - mine.keys(), self._base.differing(other._base))
         return {key for key in keys if self.get(key) is not other.get(key)}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -124,6 +125,7 @@ def _without(access: Access, entries: Set[str]) -> Access:
     )
 
 
+@lru_cache(maxsize=8)
 def _lock(folder: Path) -> FileLock:
     return FileLock(folder / "access.lock", timeout=_PATIENCE, poll_interval=0.005)
 

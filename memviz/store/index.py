@@ -50,19 +50,21 @@ class Index:
         self._epoch: str | None = None
         self._generation = 0
         self._rows = Rows()
+        self._meta: dict[str, Any] = {}
+        """What `get` has read since the file was opened. Nobody else writes to it meanwhile."""
         self._inventories: dict[str, tuple[object, int, Inventory]] = {}
 
     @contextmanager
     def on_disk(self, path: Path, *, durable: bool = True) -> Iterator[None]:
         """Use the file at `path` instead of memory. It is closed after, so it can be deleted."""
-        scratch = self._db
+        scratch, self._meta = self._db, {}
         try:
             with closing(connect(path)) as self._db:
                 if not durable:
                     self._db.execute("PRAGMA synchronous = OFF")
                 yield
         finally:
-            self._db = scratch
+            self._db, self._meta = scratch, {}
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -92,12 +94,15 @@ class Index:
             raise IndexDamaged(result)
 
     def get(self, key: str) -> Any:
-        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        with decoding():
-            return json.loads(row[0]) if row else None
+        if key not in self._meta:
+            row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+            with decoding():
+                self._meta[key] = json.loads(row[0]) if row else None
+        return self._meta[key]
 
     def put(self, key: str, value: object) -> None:
         self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+        self._meta.pop(key, None)
 
     def packs(self, only: Iterable[str] | None = None) -> dict[str, tuple[str, str | None]]:
         """The signature of each pack, and what is wrong with it."""

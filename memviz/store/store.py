@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from memviz.disk import describe, write_atomically
 from memviz.freshness.reader import SourceReader
@@ -57,6 +58,8 @@ class Store:
         self._clock = clock
         self.team = TeamFile(identity.folder, reader.checkout)
         self._turn = threading.Lock()
+        # To make a lock takes as long as to take it.
+        self._lock_at = lru_cache(1)(partial(FileLock, poll_interval=0.005))
         self.private_keys = PrivateKeys(identity.folder)
         self._index = Index(self.private_keys)
         self._scratch: Index | None = None
@@ -216,7 +219,7 @@ class Store:
                     return work(visit)
 
         try:
-            with _locked(layout, progress):
+            with _locked(self._lock_at(layout.lock), layout, progress):
                 if create and not layout.config.exists():
                     _create(layout)
                 try:
@@ -247,9 +250,8 @@ def _create(layout: Layout) -> None:
 
 
 @contextmanager
-def _locked(layout: Layout, progress: Progress) -> Iterator[None]:
+def _locked(lock: BaseFileLock, layout: Layout, progress: Progress) -> Iterator[None]:
     layout.local.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(layout.lock, poll_interval=0.005)
     deadline = time.monotonic() + LOCK_PATIENCE
     while not lock.is_locked:
         try:
