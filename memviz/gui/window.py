@@ -273,7 +273,8 @@ class Window(QMainWindow):
         return self._pages.get(self.session.page) or self.health or self._build_health()
 
     def _build_health(self) -> HealthPage:
-        self.health = health = HealthPage(self.session, self.commands, lambda: self._places)
+        self.health = health = HealthPage(self.session, self.commands)
+        health.replay.follow_places(self._places)
         self._stack.addWidget(health)
         health.menu_requested.connect(self.menus.pop_up)
         health.connect_requested.connect(self.endpoint.connect_agent.trigger)
@@ -287,6 +288,8 @@ class Window(QMainWindow):
 
     def _note_places(self, places: Mapping[EntryId, Place]) -> None:
         self._places = places
+        if self.health:
+            self.health.replay.follow_places(places)
 
     def _note_drag(self, before: Mapping[EntryId, Place], after: Mapping[EntryId, Place]) -> None:
         self.commands.edits.note(

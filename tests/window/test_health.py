@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -15,6 +15,7 @@ from memviz.gui.health.chart import Chart
 from memviz.gui.session import Page
 from memviz.model.errors import Refusal
 from tests.diary import Diary, day, live_a_month
+from tests.graph.driver import Driver
 from tests.repository import Repository
 from tests.window.user import LEFT, PLAIN
 
@@ -189,6 +190,32 @@ def test_the_replay_says_what_changed_and_what_an_entry_said(user, ids):
     assert user.session.selection == ()
     user.click("Show it today")
     assert (user.session.page, user.session.selection) == (Page.GRAPH, (ids["Retries"],))
+
+
+def drawn(pane):
+    diagram = pane.canvas.graph.diagram
+    return {id: (diagram.points[row], diagram.pinned[row]) for id, row in diagram.rows.items()}
+
+
+def test_today_in_the_replay_follows_the_graphs_pins_and_places(user, repo, ids):
+    live, replay = user.window.graph, user.window.health.replay.graph
+    user.click("Replay the graph")
+    user.press("Ctrl+1")
+    live.canvas.dropped.emit({ids["Tax"]: 300 + 200j})
+    user.press("Ctrl+Shift+R")
+    assert drawn(replay) == drawn(live)
+    assert drawn(replay)[ids["Tax"]] == (300 + 200j, True)
+
+    user.menu("View", "Unpin All")
+    assert drawn(replay) == drawn(live)
+    new = repo.store("Socks", "We knit socks.", "knitting")
+    user.until(lambda: new in drawn(replay))
+    user.wait()
+    assert drawn(replay) == drawn(live)
+
+    graph = Driver(user.qtbot, replay, None)
+    graph.drag(graph.at(new), graph.at(new) + QPoint(40, 30))
+    assert drawn(replay) == drawn(live)
 
 
 def test_play_runs_from_the_first_day_to_today(user):

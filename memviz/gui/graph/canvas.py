@@ -56,6 +56,8 @@ class Canvas(GraphView):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Graph of entries")
+        self.movable = True
+        """Otherwise, dragging an entry pans."""
         self._gesture = _Gesture.NONE
         self._pressed: EntryId | None = None
         self._pointer = 0j
@@ -231,8 +233,8 @@ class Canvas(GraphView):
             self.graph.lasso = [self._pointer]
             self.viewport().setCursor(Qt.CursorShape.CrossCursor)
             return
-        self._gesture = _Gesture.MOVE if self._pressed else _Gesture.PAN
-        if self._pressed:
+        self._gesture = _Gesture.MOVE if self._pressed and self.movable else _Gesture.PAN
+        if self._gesture is _Gesture.MOVE:
             self._take_hold()
         self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
 

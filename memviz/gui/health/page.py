@@ -13,7 +13,6 @@ from memviz.actions.health.present import assess
 from memviz.actions.memory import View
 from memviz.freshness.past import day_of
 from memviz.gui.commands import Commands
-from memviz.gui.graph.places import Place
 from memviz.gui.health.gauge import Gauge
 from memviz.gui.health.listing import Listing
 from memviz.gui.health.overview import QUESTION, Overview
@@ -59,10 +58,7 @@ class HealthPage(Stack):
     turned = Signal()
     """`inspected` may have changed."""
 
-    def __init__(
-        self, session: Session, commands: Commands, places: Callable[[], Mapping[EntryId, Place]]
-    ) -> None:
-        """The replay puts each entry where `places` says that the graph has it."""
+    def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__()
         self.setObjectName("canvas")
         self._session = session
@@ -78,7 +74,7 @@ class HealthPage(Stack):
         self._waiting = Waiting(self._retry)
         self.overview = Overview(self.show_replay, self._past.forget)
         self.listing = Listing(session, commands, self.back)
-        self.replay = Replay(session, commands, places, self.back)
+        self.replay = Replay(session, commands, self.back)
         for part in self._waiting, self.overview, self.listing, self.replay:
             self.addWidget(part)
 

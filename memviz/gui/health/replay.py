@@ -44,6 +44,8 @@ class Frame:
     edges: Sequence[Edge]
     places: Mapping[EntryId, Place]
     """For the entries of every day."""
+    live_places: Mapping[EntryId, Place]
+    """The graph's own, which `places` add to."""
     changes: Mapping[str, DayChange]
 
 
@@ -63,24 +65,19 @@ class Replay(QWidget):
     listed = Signal(object)
     """The day whose entries in doubt are wanted."""
 
-    def __init__(
-        self,
-        session: Session,
-        commands: Commands,
-        places: Callable[[], Mapping[EntryId, Place]],
-        back: Callable[[], None],
-    ) -> None:
+    def __init__(self, session: Session, commands: Commands, back: Callable[[], None]) -> None:
         super().__init__()
         self.frame: Frame | None = None
         self._session = session
         self._commands = commands
         self._past: Past | None = None
-        self._places = places
+        self._live_places: Mapping[EntryId, Place] = {}
         self._chosen: EntryId | None = None
         self._asked: tuple[Past, date] | None = None
         self._jobs = JobQueue(self)
         self._player = QTimer(self, interval=_FRAME_MS)
         self.graph = GraphPane(self._jobs)
+        self.graph.canvas.movable = False
         for action in self.graph.findChildren(QAction):
             # They would be ambiguous with the menu's. The canvas has keys of its own.
             action.setShortcuts([])
@@ -140,6 +137,11 @@ class Replay(QWidget):
         self.setFocusProxy(self.slider if len(past.days) > 1 else self.graph)
         self.go_to(day)
 
+    def follow_places(self, places: Mapping[EntryId, Place]) -> None:
+        """Put each entry where the live graph has it."""
+        self._live_places, self._asked = places, None
+        self._continue()
+
     def go_to(self, day: date) -> None:
         if self._past:
             self.slider.setValue((day - self._past.days[0].day).days)
@@ -196,11 +198,11 @@ class Replay(QWidget):
         if not (past and self.isVisible() and self._jobs.idle) or self._asked == (past, self.day):
             return
         self._asked = past, self.day
-        day, edges = self.day, self._session.edges
-        places = last.places if last else self._places()
+        day, edges, live = self.day, self._session.edges, self._live_places
 
         def work(progress: Progress) -> Frame:
-            return _frame(past, day, edges, places, progress)
+            places = _places(past, edges, live, last, progress)
+            return _frame(past, day, edges, places, live)
 
         self._jobs.start(Job("Drawing the day", work, self._draw))
 
@@ -254,22 +256,39 @@ class Replay(QWidget):
             self._pause()
 
 
+def _places(
+    past: Past,
+    todays: Sequence[Edge],
+    live: Mapping[EntryId, Place],
+    last: Frame | None,
+    progress: Progress,
+) -> Mapping[EntryId, Place]:
+    """The last frame's, for as long as they hold."""
+    topics = past.latest_topics
+    if (
+        last
+        and last.live_places is live
+        and (last.past is past or last.past.latest_topics == topics)
+    ):
+        return last.places
+    if topics.keys() <= live.keys():
+        return dict(live)
+    edges = [edge for edge in todays if edge.source in topics and edge.target in topics]
+    return {**live, **lay_out(topics, edges, live, progress)}
+
+
 def _frame(
     past: Past,
     day: date,
     todays: Sequence[Edge],
     places: Mapping[EntryId, Place],
-    progress: Progress,
+    live: Mapping[EntryId, Place],
 ) -> Frame:
-    topics = past.latest_topics
-    if topics.keys() - places.keys():
-        edges = [edge for edge in todays if edge.source in topics and edge.target in topics]
-        places = {**places, **lay_out(topics, edges, places, progress)}
-    entries = past.on(day)
+    topics, entries = past.latest_topics, past.on(day)
     drawn = {entry: _under(topics[entry], served) for entry, served in entries.items()}
     changes = day_changes(past.on(day - timedelta(days=1)), entries)
     edges = past.edges_among(entries, todays)
-    return Frame(past, day, entries, drawn, edges, places, {c.served.id: c for c in changes})
+    return Frame(past, day, entries, drawn, edges, places, live, {c.served.id: c for c in changes})
 
 
 def _row(change: DayChange) -> Row:
