@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from memviz.actions.demo import build_demo
 from memviz.gui.session import Page
 from memviz.gui.tabbing import tab_stops
-from memviz.gui.widgets import Elided
+from memviz.gui.widgets import Badge, Elided
 from tests.team import sync
 from tests.window.team import open_on
 
@@ -169,3 +169,14 @@ def test_a_busy_status_bar_does_not_widen_the_window(demo):
     status.progress.show()
     settle(demo)
     assert demo.window.width() == 1100
+
+
+def test_the_badges_of_a_selection_wrap_in_a_narrow_inspector(demo):
+    inspector = demo.window.inspector
+    demo.window.side.setFixedWidth(inspector.minimumWidth())
+    demo.session.select(demo.session.entries)
+    settle(demo)
+    badges = [badge for badge in inspector.findChildren(Badge) if badge.isVisible()]
+    assert len(badges) == 5
+    for badge in badges:
+        assert badge.visibleRegion().boundingRect().size() == badge.sizeHint()

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QWidget
 
 from memviz.gui.badges import private_badge
+from memviz.gui.flow import Flow
 from memviz.gui.parts import Part, box, button, column, label, row, title
 from memviz.gui.session import Session
 from memviz.gui.text_views import MarkdownView
@@ -46,7 +47,7 @@ class Then(QFrame):
             parts += [
                 title(entry.title, 1.15),
                 label(entry.topic, tone="dim", wrap=True),
-                row(*marks, *([private_badge()] if entry.private else []), None, spacing=6),
+                Flow(*marks, *([private_badge()] if entry.private else [])),
                 MarkdownView(entry.content),
                 *(Elided(path, tone="dim", middle=True) for path in entry.paths),
             ]

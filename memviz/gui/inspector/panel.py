@@ -16,6 +16,7 @@ from memviz.gui.agents.feed import Feed
 from memviz.gui.agents.wording import served_since
 from memviz.gui.catalogue import key_text
 from memviz.gui.commands import Commands
+from memviz.gui.flow import Flow
 from memviz.gui.importing.write_back import standing
 from memviz.gui.inspector import sections
 from memviz.gui.inspector.agreement import agreement_section
@@ -276,7 +277,7 @@ def _locked(reason: str, import_key: Callable[[], None]) -> QWidget:
 def _several(entries: list[Served]) -> QWidget:
     counts = Counter(served.freshness for served in entries if not served.record.deleted)
     badges = (Badge(f"{counts[state]:,} {state}", state) for state in Freshness if counts[state])
-    return box(column(title(count_entries(len(entries))), row(*badges, None, spacing=4)))
+    return box(column(title(count_entries(len(entries))), Flow(*badges, spacing=4)))
 
 
 def _nothing_selected(page: Page, total: int, doubted: int, review: Callable[[], None]) -> QWidget:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from memviz.gui.badges import badges, private_badge, verified_badge
 from memviz.gui.commands import Commands
+from memviz.gui.flow import Flow
 from memviz.gui.marks import served_icon
 from memviz.gui.parts import (
     Part,
@@ -62,9 +63,8 @@ def head(served: Served) -> QWidget:
             *(f"#{tag}" for tag in entry.tags),
         ]
     )
-    confidence = Elided(f"{served.confidence:.0%} confidence", tone="dim")
-    state = row(*badges(served), *([] if served.record.locked else [confidence]), None, spacing=6)
-    # The row of badges has no room for another in a narrow panel.
+    confidence = label(f"{served.confidence:.0%} confidence", tone="dim")
+    state = Flow(*badges(served), *([] if served.record.locked else [confidence]))
     marks = [private_badge()] if entry.private else [verified_badge()] if served.verified else []
     above = row(Elided(place, tone="dim"), *marks)
     above.setStretch(0, 1)
