@@ -113,12 +113,30 @@ def test_it_goes_through_the_inbox_and_undo_steps_back(facing, repo):
     user = facing(contradiction, proposal)
     assert "1 of 2" in user.reads()
     user.press("B")
-    assert "2 of 2" in user.reads()
+    assert "1 of 1" in user.reads()
     user.press("Ctrl+Z")
     assert "1 of 2" in user.reads()
     user.click("Both are true")
     user.click("Reject")
     assert (user.front, repo.view().conflicts) == (user.window, ())
+
+
+def test_the_counter_leaves_out_whatever_was_settled(facing, repo):
+    def three_ways(repo):
+        for minutes in 10, 30, 45:
+            repo.store(f"Idle {minutes}", f"An idle session expires after {minutes} minutes.")
+
+    user = facing(three_ways, proposal)
+    assert "1 of 4" in user.reads()
+    user.press("N")
+    assert "2 of 4" in user.reads()
+    user.press("1")
+    assert len(user.session.conflicts) == 2
+    assert " of 2" in user.reads()
+    user.press("Ctrl+Z")
+    assert "2 of 4" in user.reads()
+    repo.delete(next(e for e, s in repo.view().entries.items() if s.entry.title == "Money"))
+    user.until(lambda: " of 3" in user.reads())
 
 
 def test_next_leaves_a_conflict_open(facing, repo):

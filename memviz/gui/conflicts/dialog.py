@@ -12,6 +12,7 @@ from memviz.actions.details import excerpts_of
 from memviz.actions.memory import Memory
 from memviz.actions.writing import Draft, store_entry
 from memviz.gui.conflicts.sheets import Sheet, Verdict
+from memviz.gui.conflicts.successors import Successors
 from memviz.gui.dialogs.base import Form
 from memviz.gui.dialogs.drafts import DraftDialog, DraftText
 from memviz.gui.edits import Deed, Edits, quoted
@@ -50,6 +51,9 @@ class ConflictDialog(DraftDialog):
         self._session = session
         self._edits = edits
         self._conflicts = list(conflicts)
+        self._now = Successors(())
+        self._open: dict[int, Conflict] = {}
+        """Those of `_conflicts` that are still open, by their place there."""
         self._open_path = open_path
         self._at = 0
         self._settled_at: list[int] = []
@@ -119,21 +123,27 @@ class ConflictDialog(DraftDialog):
     def _sheet_for(self, conflict: Conflict) -> Sheet:
         return Sheet.of(conflict, self._session.view.reviewable)
 
-    def _now(self, earlier: Conflict) -> Conflict | None:
-        """The conflict as it stands. One between entries takes a new id when a text changes."""
-        conflicts = self._session.view.conflicts if self._session.ready else ()
-        same = (c for c in conflicts if c.id == earlier.id)
-        successors = (c for c in conflicts if len(set(c.entries) & set(earlier.entries)) > 1)
-        return next(same, None) or next(successors, None)
+    def _take_stock(self) -> None:
+        self._now = Successors(self._session.view.conflicts if self._session.ready else ())
+        found = enumerate(map(self._now.of, self._conflicts))
+        self._open = {at: conflict for at, conflict in found if conflict}
+
+    def _count(self) -> str:
+        """Among those still open, since one verdict can settle several."""
+        others = {one.id: at for at, one in self._open.items() if at != self._at}
+        others.pop(self._sheet.conflict.id, None)
+        if self._over:
+            return f"{len(others):,} left" if others else ""
+        return f"{sum(at < self._at for at in others.values()) + 1:,} of {len(others) + 1:,}"
 
     def _turn_to(self, start: int) -> None:
         """Show the first conflict from `start` round that is still open, or else close."""
-        order = [*range(start, len(self._conflicts)), *range(start)]
-        remaining = ((at, self._now(self._conflicts[at])) for at in order)
-        self._at, conflict = next((found for found in remaining if found[1]), (0, None))
-        if conflict is None:
+        self._take_stock()
+        if not self._open:
             self.accept()
             return
+        self._at = next((at for at in self._open if at >= start), min(self._open))
+        conflict = self._open[self._at]
         self._sheet, self._over = self._sheet_for(conflict), False
         self._start_draft()
         self._form.setVisible(conflict.type is ConflictType.CONCURRENT_EDIT)
@@ -153,7 +163,8 @@ class ConflictDialog(DraftDialog):
     def _follow(self) -> None:
         if self.writing or self.closed:
             return
-        earlier, conflict = self._sheet, self._now(self._sheet.conflict)
+        self._take_stock()
+        earlier, conflict = self._sheet, self._now.of(self._sheet.conflict)
         was_over, self._over = self._over, conflict is None
         if conflict:
             self._sheet = self._sheet_for(conflict)
@@ -167,7 +178,7 @@ class ConflictDialog(DraftDialog):
     def _show(self) -> None:
         sheet, conflict = self._sheet, self._sheet.conflict
         self._kind.setText(conflict.type.label)
-        self._counter.setText(f"{self._at + 1:,} of {len(self._conflicts):,}")
+        self._counter.setText(self._count())
         self.headline.setText(conflict.reason)
         self._advice.setText(f"{sheet.consequence} {sheet.advice.text}")
         self._excerpts.want(*conflict.entries[: len(sheet.verdicts)])
@@ -233,7 +244,7 @@ class ConflictDialog(DraftDialog):
         self._write.setEnabled(ready and bool(self._sheet.rewrite))
         rescuing = self._over and not self.writing
         self.save.setEnabled((ready or rescuing) and not self._form.isHidden())
-        self._skip.setEnabled(len(self._conflicts) > 1 and not self.writing)
+        self._skip.setEnabled(any(at != self._at for at in self._open) and not self.writing)
         self._undo.setEnabled(bool(self._settled_at) and not self.writing)
 
     def _pass_over(self) -> None:
