@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import groupby
 from math import ceil
 
-from markdown_it import MarkdownIt
 from PySide6.QtCore import QRectF, QRegularExpression, QSizeF, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QColor,
@@ -20,17 +19,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser
 
+from memviz.gui.markdown import as_html
 from memviz.gui.parts import font
-from memviz.gui.syntax import colours_of, fenced_html
+from memviz.gui.syntax import colours_of
 from memviz.gui.theme import blend, theme
 from memviz.model.diff import Line
 from memviz.model.markup import Mark, Run, differing_runs
 
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False, "highlight": fenced_html})
-    .enable(["table", "strikethrough"])
-    .disable("image")
-)
 # Marks cross the Markdown parser as private-use characters, and become formats after it.
 _OPENS = {Mark.OLD: "\ue0f0", Mark.NEW: "\ue0f1", Mark.STRUCK: "\ue0f2", Mark.OTHER: "\ue0f3"}
 _CLOSES = "\ue0f4"
@@ -82,15 +77,15 @@ class MarkdownView(TextBlock):
         """)
         self.document().setIndentWidth(18)
         if isinstance(text, str):
-            self.setHtml(_html(text))
+            self.setHtml(as_html(text))
         else:
             self._show_runs(text)
         self.anchorClicked.connect(self._follow)
 
     def _show_runs(self, runs: Sequence[Run]) -> None:
         signed = _signed(runs)
-        markup = _html(signed)
-        if re.sub(_SIGNS, "", markup) == _html(re.sub(_SIGNS, "", signed)):
+        markup = as_html(signed)
+        if re.sub(_SIGNS, "", markup) == as_html(re.sub(_SIGNS, "", signed)):
             self.setHtml(markup)
         else:
             # The difference lies in the Markdown itself, as in a link's target, so that is shown.
@@ -166,12 +161,6 @@ class DiffView(TextBlock):
                 painter.fillRect(band, block.blockFormat().background())
                 block = block.next()
         super().paintEvent(event)
-
-
-def _html(text: str) -> str:
-    markup = _MARKDOWN.render(text).replace("\n</code></pre>", "</code></pre>")
-    # The entry's title is the largest text here, so its own headings all get one modest size.
-    return re.sub(r"<(/?)h[1-6]>", r"<\1h4>", markup)
 
 
 def _trimmed(lines: Sequence[Line]) -> Sequence[Line]:

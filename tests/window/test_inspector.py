@@ -4,6 +4,7 @@ import sys
 from PySide6.QtWidgets import QTextBrowser
 
 from memviz.actions.settings import set_setting
+from tests.window.user import formatted
 
 
 def test_a_stale_entry_shows_the_diff_and_the_commit(user, repo, shop):
@@ -22,6 +23,28 @@ def test_markdown_is_rendered_and_markup_stays_text(launch, repo):
     assert "<i>Title</i> & more" in text
     (view,) = user.window.inspector.findChildren(QTextBrowser)
     assert "<img" not in view.toHtml()
+
+
+def test_an_image_is_named_and_a_task_gets_a_box(launch, repo):
+    content = (
+        "![<b>plan](a.png) ![](img/b%20c.png) [![build](c.svg)](https://ci.example)\n\n"
+        "- [x] Done\n- [ ] **Due**\n- [y] Plain\n- `[x] code`"
+    )
+    user = launch(repo.root, select=repo.store("Plan", content))
+    (view,) = user.window.inspector.findChildren(QTextBrowser)
+    assert "<img" not in view.toHtml()
+    assert {text: look.anchorHref() for text, look in formatted(view) if look.isAnchor()} == {
+        "[Image: <b>plan]": "a.png",
+        "[Image: b c.png]": "img/b%20c.png",
+        "[Image: build]": "https://ci.example",
+    }
+    items = map(view.document().findBlockByNumber, range(1, 5))
+    assert [(item.text().strip(), item.blockFormat().marker().name) for item in items] == [
+        ("Done", "Checked"),
+        ("Due", "Unchecked"),
+        ("[y] Plain", "NoMarker"),
+        ("[x] code", "NoMarker"),
+    ]
 
 
 def test_a_source_opens_in_the_editor_at_the_change(user, repo, shop, tmp_path):
