@@ -15,6 +15,7 @@ from memviz.store.batch import Batch
 
 
 def with_new_evidence(batch: Batch, entry: Entry, earlier: Entry) -> Entry:
+    """From the entry's own words, following sources that have moved."""
     look = batch.look.for_entry(entry)
     old = {source.path: source for source in earlier.sources}
     paths = [

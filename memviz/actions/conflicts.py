@@ -48,9 +48,9 @@ def resolve_conflict(
         if isinstance(conflict, VersionConflict):
             record = settle_versions(batch, conflict, choice, seen)
             if choice is Choice.ACCEPT:
-                accept_version(memory, batch, record, conflict, link_type)
+                accept_version(batch, record, conflict, link_type)
             elif choice is Choice.REPLACE:
-                batch.put(confirmed(memory, batch, written(record.entry)), Action.RESOLVE)
+                batch.put(confirmed(batch, written(record.entry)), Action.RESOLVE)
             return record.entry
         records = _settle_entries(batch, conflict, choice)
         if choice is Choice.BOTH:
@@ -61,7 +61,7 @@ def resolve_conflict(
             survivor = batch.records[heir(conflict)].entry
             same = conflict.type is ConflictType.DUPLICATE
             (merged,) = absorb(batch, [(written(survivor), records)], keep_phrasings=same)
-            batch.put(confirmed(memory, batch, merged), Action.RESOLVE)
+            batch.put(confirmed(batch, merged), Action.RESOLVE)
         return records[0].entry
 
     return write(memory, memory.person(), fill).change
@@ -118,7 +118,7 @@ def settle_versions(
 
 
 def accept_version(
-    memory: Memory, batch: Batch, record: Record, conflict: VersionConflict, link_type: str | None
+    batch: Batch, record: Record, conflict: VersionConflict, link_type: str | None
 ) -> None:
     if conflict.link:
         link = conflict.link if link_type is None else replace(conflict.link, type=link_type)
@@ -126,7 +126,7 @@ def accept_version(
         # Agreeing to a link says nothing about the text, so this confirms nothing.
         batch.put(with_link(record.entry, link), Action.LINK)
     elif conflict.other:
-        batch.put(confirmed(memory, batch, conflict.other), Action.RESOLVE)
+        batch.put(confirmed(batch, conflict.other), Action.RESOLVE)
     else:
         batch.delete(record, Action.DELETE)
 
@@ -162,7 +162,7 @@ def _keep(
                 batch.delete(record, Action.DELETE)
     # Being the best of several does not answer what the code has to say against it.
     if vouch and not any(judge.judge(record).freshness.disproved for record in evidence_of):
-        entry, action = confirmed(memory, batch, entry), Action.CONFIRM
+        entry, action = confirmed(batch, entry), Action.CONFIRM
     # Even unchanged, a snapshot outlives the deletion by a teammate who chose the other side.
     batch.put(entry, action)
 

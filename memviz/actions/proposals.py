@@ -33,7 +33,7 @@ def settle_proposals(
         for proposal in proposals:
             record = settle_versions(writer.batch, proposal, choice, seen)
             if accept:
-                accept_version(memory, writer.batch, record, proposal, None)
+                accept_version(writer.batch, record, proposal, None)
         return record.entry
 
     return write(memory, memory.person(), fill).change

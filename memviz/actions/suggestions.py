@@ -32,6 +32,6 @@ def use_suggestions(memory: Memory, entries: Sequence[Served]) -> Change:
                 content=suggestion.content,
                 trust=Trust.USER,
             )
-            batch.put(confirmed(memory, batch, entry), Action.CORRECT)
+            batch.put(confirmed(batch, entry), Action.CORRECT)
 
     return memory.store.write(memory.person(), fill)

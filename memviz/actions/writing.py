@@ -111,7 +111,7 @@ def store_entry(
                 "A person has already written or confirmed this, so it is unchanged."
             )
             return twin.entry
-        writer.put(reread(memory, batch, new, twin.entry), Action.STORE)
+        writer.put(with_new_evidence(batch, new, twin.entry), Action.STORE)
         return new
 
     return write(memory, actor, fill, create=True)
@@ -163,7 +163,7 @@ def correct_entry(
             content = f"{old.content.rstrip()}\n\n{new.content}" if draft.content else old.content
             new = added_to(batch, replace(new, content=content), old)
         else:
-            new = reread(memory, batch, new, old)
+            new = with_new_evidence(batch, new, old)
         new = _claimed(new, Trust.USER, batch.now)
         writer.put(new, Action.CORRECT, base if seen else None)
         return new
@@ -182,7 +182,7 @@ def confirm_entries(
             check_not_ended(entry, batch.now)
         # In the order of their sources, so that each is parsed once.
         by_source = tracked(sorted(entries, key=lambda e: e.paths), "Reading sources", progress)
-        renewed = {entry.id: confirmed(memory, batch, entry) for entry in by_source}
+        renewed = {entry.id: confirmed(batch, entry) for entry in by_source}
         for entry in entries:
             batch.put(renewed[entry.id], Action.CONFIRM)
 
@@ -194,11 +194,10 @@ def check_not_ended(entry: Entry, now: datetime) -> None:
         raise Refusal(f"The note “{entry.title}” has ended. Restore it, or promote it, first.")
 
 
-def confirmed(memory: Memory, batch: Batch, entry: Entry) -> Entry:
+def confirmed(batch: Batch, entry: Entry) -> Entry:
     trust = Trust.USER if entry.trust is Trust.USER else Trust.AGENT_CONFIRMED
-    return replace(
-        reread(memory, batch, entry, entry), trust=trust, confidence=1.0, checked=batch.now
-    )
+    reread = with_new_evidence(batch, entry, entry)
+    return replace(reread, trust=trust, confidence=1.0, checked=batch.now)
 
 
 def chosen(batch: Batch, ids: Iterable[str], seen: Seen | None) -> list[Record]:
@@ -208,11 +207,6 @@ def chosen(batch: Batch, ids: Iterable[str], seen: Seen | None) -> list[Record]:
         if seen and entry.id in seen and seen[entry.id].text != entry.text:
             raise Refusal(f"“{entry.title}” changed just now, so nothing was done. Read it again.")
     return records
-
-
-def reread(memory: Memory, batch: Batch, entry: Entry, earlier: Entry) -> Entry:
-    """The entry with new evidence from its own words, following sources that have moved."""
-    return with_new_evidence(batch, entry, earlier)
 
 
 def _add(writer: Writer, entry: Entry, proposed: Record | None) -> Entry:

@@ -111,7 +111,7 @@ def correct(
     )
     (entry_id,) = invocation.ids(entry_id)
     outcome = correct_entry(memory, memory.person(), entry_id, draft, append=append)
-    _mention_files(invocation, outcome.change)
+    _mention_files(outcome.change)
     return _told(
         outcome,
         "Corrected",
@@ -138,11 +138,11 @@ def fix(invocation: Invocation, ids: tuple[str, ...]) -> Result:
     if lacking := next((served for served in entries if not served.suggestion), None):
         raise Refusal(f"“{lacking.entry.title}” has no suggested correction. Use memviz correct.")
     change = use_suggestions(invocation.memory, entries)
-    _mention_files(invocation, change)
+    _mention_files(change)
     return _changed("corrected", change)
 
 
-def _mention_files(invocation: Invocation, change: Change) -> None:
+def _mention_files(change: Change) -> None:
     for record in change.after.values():
         if message := differs(record):
             warn(message)
