@@ -120,7 +120,7 @@ class GraphView(pg.GraphicsView):  # type: ignore[misc]
         return complex(max(self.width(), 1), max(self.height(), 1))
 
     def _shows(self, points: Points | complex) -> Mask:
-        pixels = points * self._scale + self._origin
+        pixels = np.asarray(points) * self._scale + self._origin
         to_far_corner = self._size - pixels
         gaps = pixels.real, pixels.imag, to_far_corner.real, to_far_corner.imag
         return np.asarray(np.min(gaps, axis=0) >= _REVEAL_MARGIN)
