@@ -62,6 +62,18 @@ class MarkdownView(TextBlock):
 
     def __init__(self, text: str | Sequence[Run]) -> None:
         super().__init__("Content")
+        self._text = text
+        self.document().setIndentWidth(18)
+        self.anchorClicked.connect(self._follow)
+        theme().changed.connect(self._rewrite)
+        self._write()
+
+    def _rewrite(self) -> None:
+        self._write()
+        # Qt lays a long text out bit by bit, and a page that shrank meanwhile would scroll.
+        self._fit(self.document().size())
+
+    def _write(self) -> None:
         colours, fixed = theme().colours, font(0.92, fixed=True)
         shade = blend(colours.text, colours.panel, 0.07)
         self.document().setDefaultStyleSheet(f"""
@@ -75,12 +87,10 @@ class MarkdownView(TextBlock):
             th, td {{ border: 1px solid {colours.line}; padding: 3px 6px; text-align: left; }}
             a {{ color: {colours.accent}; }}
         """)
-        self.document().setIndentWidth(18)
-        if isinstance(text, str):
-            self.setHtml(as_html(text))
+        if isinstance(self._text, str):
+            self.setHtml(as_html(self._text))
         else:
-            self._show_runs(text)
-        self.anchorClicked.connect(self._follow)
+            self._show_runs(self._text)
 
     def _show_runs(self, runs: Sequence[Run]) -> None:
         signed = _signed(runs)

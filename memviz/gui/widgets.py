@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
     QLabel,
@@ -30,6 +30,8 @@ from memviz.gui.parts import (
     row,
 )
 from memviz.gui.theme import theme
+
+_SETTLING_MS = 300
 
 
 def paint_pill(painter: QPainter, rect: QRectF, text: str, colour: str) -> None:
@@ -206,8 +208,11 @@ class Slot(QWidget):
     So a live update leaves focus, selected text and open rows alone wherever it can.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, recolours: bool = False) -> None:
+        """Content that `recolours` itself is kept when the theme changes."""
         super().__init__()
+        self._recolours = recolours
+        self._colours = theme().colours
         self._layout = column()
         self._shown: object = None
         self._content: QWidget | None = None
@@ -219,10 +224,15 @@ class Slot(QWidget):
 
     def fill(self, shown: object, build: Callable[[], QWidget]) -> None:
         """With nothing to be `shown`, the slot takes no room."""
-        shown = (shown, theme().colours) if shown else None
-        if shown == self._shown:
+        shown, colours = shown or None, theme().colours
+        same = shown is self._shown or shown == self._shown
+        if same and (self._recolours or colours == self._colours):
             return
-        self._shown = shown
+        self._shown, self._colours = shown, colours
+        # New content takes a moment to find its height, and the page would scroll meanwhile.
+        self.setMinimumHeight(self.height() if same and shown else 0)
+        if self.isVisible():
+            self._release_height()
         focused = [_name(one) for one in self._stops() if one.hasFocus()]
         if self._content:
             self._content.hide()
@@ -235,6 +245,13 @@ class Slot(QWidget):
         stops = self._stops() if focused else []
         if heir := next((one for one in stops if _name(one) and _name(one) in focused), None):
             heir.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._release_height()
+
+    def _release_height(self) -> None:
+        if self.minimumHeight():
+            QTimer.singleShot(_SETTLING_MS, self, lambda: self.setMinimumHeight(0))
 
     def _stops(self) -> list[QWidget]:
         """Where Tab stops in the content."""

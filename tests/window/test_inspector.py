@@ -1,7 +1,8 @@
 import json
 import sys
 
-from PySide6.QtWidgets import QTextBrowser
+import pytest
+from PySide6.QtWidgets import QScrollArea, QTextBrowser
 
 from memviz.actions.settings import set_setting
 from tests.window.user import formatted
@@ -45,6 +46,21 @@ def test_an_image_is_named_and_a_task_gets_a_box(launch, repo):
         ("[y] Plain", "NoMarker"),
         ("[x] code", "NoMarker"),
     ]
+
+
+@pytest.mark.parametrize("view", ["graph", "review"])
+def test_another_theme_keeps_the_place_in_a_long_entry(launch, repo, shop, view):
+    text = "`MAX_RETRIES` is 5.\n\n" + "\n\n".join(f"Paragraph {at}." for at in range(150))
+    entry = repo.store("Long", text, sources=["payments/client.py"])
+    repo.commit({"payments/client.py": "class Client:\n    MAX_RETRIES = 7\n"})
+    user = launch(repo.root, view=view, select=entry, theme="light")
+    user.qtbot.wait(300)
+    areas = [area for area in user.window.findChildren(QScrollArea) if area.isVisible()]
+    bar = max((area.verticalScrollBar() for area in areas), key=lambda bar: bar.maximum())
+    bar.setValue(place := bar.maximum())
+    user.menu("View", "Theme", "Dark")
+    user.qtbot.wait(600)
+    assert bar.value() == place > 1000
 
 
 def test_a_source_opens_in_the_editor_at_the_change(user, repo, shop, tmp_path):

@@ -89,6 +89,23 @@ def test_a_long_record_comes_in_pages_and_its_markup_stays_text(launch, repo):
     assert len(record_views(user)) == 2
 
 
+def test_another_theme_keeps_the_pages_of_a_record_and_the_place_in_them(launch, repo):
+    tail = "\n\n".join(f"Paragraph {number} of `code`" for number in range(900))
+    repo.commit(adr(1, "Queue the orders", f"Orders wait.\n\n## Notes\n\n{tail}"))
+    sync(repo)
+    user = launch(repo.root, select=pointers(repo)[QUEUE].id, theme="light")
+    user.click("Show more")
+    user.qtbot.wait(300)
+    bar = user.window.inspector.verticalScrollBar()
+    bar.setValue(bar.maximum())
+    place, light = bar.value(), record_views(user)[0].toHtml()
+
+    user.menu("View", "Theme", "Dark")
+    user.qtbot.wait(600)
+    assert (bar.value(), len(record_views(user))) == (place, 2)
+    assert record_views(user)[0].toHtml() != light
+
+
 def test_a_record_in_another_folder_is_shown_until_that_goes(launch, repo, tmp_path):
     company = Repository(tmp_path / "company", git=False)
     company.write(policy())

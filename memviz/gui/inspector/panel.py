@@ -81,10 +81,11 @@ class Inspector(QScrollArea):
         self._restore = box(row(KeyButton(commands.restore, primary=True), None))
         self._head, self._content, self._others = Slot(), Slot(), Slot()
         self._conflicts, self._doubts, self._sources = Slot(), Slot(), Slot()
-        self._exposure, self._links, self._history = Slot(), Slot(), Slot()
+        self._exposure, self._links = Slot(), Slot()
+        self._record, self._history = Slot(recolours=True), Slot(recolours=True)
         lifetime = LifetimeLine(session, keeping)
         top = column(self._head, self._verdicts, self._restore, lifetime, spacing=12)
-        self._long_content, self._phrasings, self._record = Slot(), Slot(), Slot()
+        self._long_content, self._phrasings = Slot(), Slot()
         self._origin, self._agreement, self._attachments = Slot(), Slot(), Slot()
         self._sections = (
             self._content,

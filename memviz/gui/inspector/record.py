@@ -14,7 +14,8 @@ from memviz.gui.parts import Part, box, button, column, icon, label, row, tip
 from memviz.gui.session import Session
 from memviz.gui.sync import wording
 from memviz.gui.text_views import MarkdownView
-from memviz.gui.widgets import Elided, RowButton
+from memviz.gui.theme import theme
+from memviz.gui.widgets import Elided, RowButton, Slot
 from memviz.model.pointer import Pointer
 from memviz.recall.served import Served
 
@@ -54,18 +55,22 @@ class RecordSection(QWidget):
             note = document.refusal if document else "Reading it…"
             text = column(label(note, tone="dim", wrap=True), margins=(12, 10))
         sync = button("Sync this record", commands.sync_record.trigger, look="quiet")
-        parts = self._successor(), self._file(document), box(text, "card")
-        self.setLayout(
-            column(section(wording.kind(pointer), *filter(None, parts), beside=sync, spacing=4))
-        )
+        self._successor = Slot()
+        parts = self._successor, self._file(document), box(text, "card")
+        self.setLayout(column(section(wording.kind(pointer), *parts, beside=sync, spacing=4)))
+        theme().changed.connect(self._show_successor)
+        self._show_successor()
         if self._waiting:
             self._show_more()
 
-    def _successor(self) -> Part:
+    def _show_successor(self) -> None:
+        self._successor.fill(self._pointer.superseded_by, self._successor_row)
+
+    def _successor_row(self) -> QWidget:
         path = self._pointer.superseded_by
         if successor := neighbour(self._pointer, path, self._session):
             return entry_row(successor, self._commands, "superseded by")
-        return label(f"Superseded by {path}", tone="dim", wrap=True) if path else None
+        return label(f"Superseded by {path}", tone="dim", wrap=True)
 
     def _file(self, document: "Document | None") -> Part:
         place = wording.place(self._pointer)
