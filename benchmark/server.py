@@ -25,6 +25,7 @@ CALLS, FEWEST_CALLS, PATIENCE = 100, 10, 20
 """Each row stops short of `CALLS` once it has had the fewest, and `PATIENCE` seconds."""
 WARM_UP = 3
 STARTS = 7
+PAUSE = 10
 READ_LIMIT = 0.1
 
 _MOST_MATCHES = 20
@@ -188,9 +189,12 @@ def _inside_the_limit(name: str, taken: Sequence[float]) -> Row:
 
 
 async def _starts(bench: Bench, subject: _Subject) -> list[Row]:
-    async def start(command: list[str], call: Call) -> float:
+    async def start(command: list[str], call: Call, pause: float = 0) -> float:
         folder, began = bench.folder(), time.perf_counter()
         async with started(command, folder) as server:
+            if pause:
+                await anyio.sleep(pause)
+                began = time.perf_counter()
             await server.ask(call)
             return time.perf_counter() - began
 
@@ -201,10 +205,12 @@ async def _starts(bench: Bench, subject: _Subject) -> list[Row]:
     )
     rounds = [[await start(*first) for first in firsts] for _ in range(1 + STARTS)]
     empty, briefing, context = map(median, zip(*rounds[1:], strict=True))
+    later = median([await start(*firsts[1], PAUSE) for _ in range(3)])
     name = _at(_START, bench.usual)
     return [
         within(f"{name}, a briefing", briefing, "an empty server", empty, times=1.3),
         Row(f"{name}, a context", duration(context), ratio=f"{context / empty:.2f}×"),
+        Row(f"{name}, a briefing asked for after {PAUSE} s", duration(later)),
     ]
 
 

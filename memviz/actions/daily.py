@@ -83,7 +83,10 @@ def _erase_trash(memory: Memory, days: int, visit: Visit) -> list[EntryId]:
 
 @contextmanager
 def running_daily(memory: Memory) -> Iterator[None]:
-    """In a thread of its own, for as long as a server runs."""
+    """In a thread of its own, for as long as a server runs.
+
+    It also loads the memory: a client starts its servers well before it has a question for them.
+    """
     stopping = threading.Event()
 
     def check(label: str, done: int, total: int) -> None:
@@ -96,11 +99,13 @@ def running_daily(memory: Memory) -> Iterator[None]:
             pause = NEXT_LOOK
             try:
                 run_daily(memory, check)
+                if memory.store.layout().exists():
+                    memory.view(check)
             except Cancelled:
                 return
             except (Refusal, OSError) as error:
                 cause = describe(error) if isinstance(error, OSError) else error
-                log.warning("The daily backup, trash retention or repacking failed: %s", cause)
+                log.warning("The daily backup or other upkeep failed: %s", cause)
 
     thread = threading.Thread(target=run, name="memviz-daily")
     thread.start()

@@ -1,10 +1,13 @@
 """The daily backup, its retention, and the trash's."""
 
+import threading
+import time
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
+from memviz.actions import daily
 from memviz.actions.backing_up import back_up, list_backups
 from memviz.actions.daily import run_daily
 from memviz.actions.memory import Memory
@@ -188,3 +191,25 @@ def test_one_members_retention_destroys_nothing_of_the_teams(hub):
         erased += run_daily(one.memory)
     one.sync(), other.sync()
     assert (erased, set(other.view().trash)) == ([mine], {shared})
+
+
+def test_a_server_loads_the_memory_before_it_is_asked(repo, monkeypatch):
+    repo.add("Money", "Amounts are cents.")
+    compared = repo.memory.store.layout().local / "clashes.sqlite"
+    assert not compared.exists()
+    monkeypatch.setattr(daily, "FIRST_LOOK", 0)
+    deadline = time.monotonic() + 30
+    with daily.running_daily(Memory(repo.root)):
+        while not compared.exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+    assert compared.exists()
+
+
+def test_an_idle_server_starts_no_store_beside_another_tools_notes(repo, monkeypatch):
+    repo.write({".memory/notes.md": "## Seeds\n- **id**: tip-1\n\nSeed data is in a bucket.\n"})
+    looked = threading.Event()
+    monkeypatch.setattr(daily, "FIRST_LOOK", 0)
+    monkeypatch.setattr(daily, "run_daily", lambda *given: (run_daily(*given), looked.set()))
+    with daily.running_daily(repo.memory):
+        assert looked.wait(30)
+    assert [path.name for path in (repo.root / ".memory").iterdir()] == ["notes.md"]
