@@ -271,7 +271,7 @@ class GraphPane(QWidget):
             self._graph.redraw()
         found = len(matches or ())
         self._tally.setText(
-            f"{found:,} {'match' if found == 1 else 'matches'} · {len(related):,} related, in pale"
+            f"{found:,} {'match' if found == 1 else 'matches'} · {len(related):,} related (pale)"
         )
         self._tally.setVisible(bool(related))
         self._unpin.setText("Unpin" if selection else "Unpin All")
