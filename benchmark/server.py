@@ -99,6 +99,8 @@ def measure(bench: Bench) -> Iterator[Row]:
     usual = _prepare(bench, bench.copy(bench.usual))
     if calls:
         yield from anyio.run(_beside_the_peer, bench, usual)
+        # Or the next server would repack what those calls stored, while it is being timed.
+        run_daily(Memory(usual.root))
     if starts:
         yield from anyio.run(_starts, bench, usual)
     if bench.large and scale:

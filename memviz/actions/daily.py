@@ -98,9 +98,9 @@ def running_daily(memory: Memory) -> Iterator[None]:
         while not stopping.wait(pause):
             pause = NEXT_LOOK
             try:
-                run_daily(memory, check)
                 if memory.store.layout().exists():
                     memory.view(check)
+                run_daily(memory, check)
             except Cancelled:
                 return
             except (Refusal, OSError) as error:
