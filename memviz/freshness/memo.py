@@ -33,8 +33,7 @@ class Memo:
 
     def recall(self, key: str) -> tuple[Stamps, Any] | None:
         known = self._answers.get(key)
-        # Anyone could have written down that a file is missing, but not the signature of one.
-        if not known or not any(known[0].values()):
+        if not known or not _is_credible(known[0]):
             return None
         if all(
             path_signature(os.path.join(self._root, p)) == stamp for p, stamp in known[0].items()
@@ -44,9 +43,10 @@ class Memo:
         return None
 
     def keep(self, key: str, stamps: Stamps, answer: object) -> None:
-        self._answers[key] = stamps, answer
-        self._used.add(key)
-        self._unsaved = True
+        if _is_credible(stamps):
+            self._answers[key] = stamps, answer
+            self._used.add(key)
+            self._unsaved = True
 
     def load(self, folder: Path) -> None:
         self._follow_purges(folder)
@@ -83,3 +83,8 @@ class Memo:
         # Worktrees share the folder, and a file that came with a clone must not be believed.
         owner = short_hash(__version__, str(self._root), folder.stat().st_ino)
         return folder / f"freshness-{owner}.json"
+
+
+def _is_credible(stamps: Stamps) -> bool:
+    """Anyone could have written down that a file is missing, but not the signature of one."""
+    return any(stamps.values())

@@ -172,3 +172,13 @@ def test_a_damaged_cache_is_passed_over(repo, entry, damage):
     (cache,) = repo.memory.store.layout().local.glob("freshness-*")
     cache.write_bytes(damage)
     assert Memory(repo.root).view().find(entry).note == note
+
+
+def test_a_source_that_never_existed_does_not_have_the_cache_written_at_each_start(repo, entry):
+    repo.store("Gone", "It is planned.", sources=["planned.py"])
+    settle(repo)
+    repo.view()
+    (cache,) = repo.memory.store.layout().local.glob("freshness-*")
+    os.utime(cache, (1e9, 1e9))
+    repo.view()
+    assert cache.stat().st_mtime == 1e9
