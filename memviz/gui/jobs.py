@@ -22,13 +22,42 @@ MOST_AT_ONCE = 1000
 
 _REPORT_EVERY = 0.05
 _GIVE_WAY_SECONDS = 0.25
-
-_shown = threading.Event()
-"""Clear while the GUI thread shows a result. The jobs that follow from one wait until it has:
-each call into Qt would hand them the interpreter, and the window would stand still the longer."""
-_shown.set()
+_TURNS_TO_SHOW = 10
+"""Of the event loop. A change of size climbs one layout a turn, and the last repaint follows it."""
 
 log = logging.getLogger(__name__)
+
+
+class _RightOfWay:
+    """The GUI thread's, while it shows a change. Jobs that are about to begin wait until it has:
+    each call into Qt would hand them the interpreter, and the window would stand still longer."""
+
+    def __init__(self) -> None:
+        self._claims = 0
+        self._free = threading.Event()
+        self._free.set()
+
+    def claim(self) -> None:
+        self._claims += 1
+        self._free.clear()
+        self._count_down(self._claims, _TURNS_TO_SHOW)
+
+    def release(self) -> None:
+        self._free.set()
+
+    def wait(self) -> None:
+        self._free.wait(_GIVE_WAY_SECONDS)
+
+    def _count_down(self, claim: int, turns: int) -> None:
+        if claim != self._claims:
+            return
+        if turns:
+            QTimer.singleShot(0, lambda: self._count_down(claim, turns - 1))
+        else:
+            self.release()
+
+
+right_of_way = _RightOfWay()
 
 
 @dataclass(eq=False)
@@ -109,7 +138,7 @@ class JobQueue(QObject):
         """Cancel what can be cancelled, and wait for the rest. No callback runs after this."""
         self._closed = True
         self.cancel()
-        _shown.set()
+        right_of_way.release()
         self._worker.shutdown()
 
     def _run(self, job: Job[Any]) -> None:
@@ -123,7 +152,7 @@ class JobQueue(QObject):
                 reported = time.monotonic()
                 self.progressed.emit(label, done, total)
 
-        _shown.wait(_GIVE_WAY_SECONDS)
+        right_of_way.wait()
         try:
             progress(job.title, 0, 0)
             outcome = job.work(progress)
@@ -137,9 +166,7 @@ class JobQueue(QObject):
         self._ended.emit(job, outcome)
 
     def _deliver(self, job: Job[Any], outcome: object) -> None:
-        _shown.clear()
-        # Two turns of the event loop, since a repaint that the callbacks ask for ends the first.
-        QTimer.singleShot(0, lambda: QTimer.singleShot(0, _shown.set))
+        right_of_way.claim()
         try:
             if self._closed or job.cancelled or isinstance(outcome, Cancelled):
                 return

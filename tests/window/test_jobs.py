@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 from memviz.gui.jobs import Job, JobQueue, abandonable
+from memviz.gui.parts import box, column, label
 from memviz.model.progress import silent
 
 
@@ -44,3 +45,34 @@ def test_a_job_that_follows_from_a_result_waits_for_its_repaint(qtbot, monkeypat
     qtbot.waitUntil(lambda: jobs.idle)
     jobs.close()
     assert order == ["painted", "followed"]
+
+
+def test_a_job_that_follows_from_a_result_waits_for_nested_layouts(qtbot, monkeypatch):
+    monkeypatch.setattr("memviz.gui.jobs._GIVE_WAY_SECONDS", 60)
+    order = []
+
+    class Slow(QWidget):
+        def resizeEvent(self, event):
+            time.sleep(0.05)
+            order.append("resized")
+
+    def show(_):
+        order.clear()
+        words.setText("one\ntwo\nthree")
+        jobs.start(Job("Following", lambda _: order.append("followed")))
+
+    words, jobs = label("one"), JobQueue()
+    nest = words
+    for _ in range(4):
+        nest = box(column(nest))
+    layout = column(nest, Slow())
+    layout.setStretch(1, 1)
+    page = box(layout)
+    qtbot.addWidget(page)
+    page.resize(200, 200)
+    with qtbot.waitExposed(page):
+        page.show()
+    jobs.start(Job("Reading", lambda _: None, show))
+    qtbot.waitUntil(lambda: jobs.idle)
+    jobs.close()
+    assert order == ["resized", "followed"]
