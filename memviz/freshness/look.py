@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -43,6 +43,7 @@ class Look:
         self._read = cache(reader.read)
         # None of these holds `self`, or the parsed files would wait for the garbage collector.
         self._parsed = lru_cache(maxsize=256)(partial(_parse, reader))
+        self._words = cache(partial(_list_words, reader))
         self._stamp = cache(partial(_take_stamp, checkout.root))
         self._selected: dict[str, tuple[list[str], set[str]]] = {}
 
@@ -98,6 +99,15 @@ class Look:
             files = queries.visible_files(self.checkout, path) if few else self.files
             self._visible[path] = path in (files or ())
         return self._visible[path]
+
+    def saying(self, word: str, files: Collection[str]) -> list[str]:
+        """Those of the files in which a word occurs."""
+        # Git searches the whole tree sooner than these are read, but does so for each word.
+        few = self.files_with.cache_info().currsize < _MOST_ASKED_SINGLY
+        if few or not (word.isascii() and word.isidentifier()):
+            return list(filter(set(self.files_with(word)).__contains__, files))
+        spaced = f" {word} ".encode()
+        return [file for file in files if spaced in self._words(file)]
 
     def document_at(self, commit: str, path: str) -> Document | None:
         data = self._file_at(commit, path)
@@ -173,6 +183,10 @@ class Look:
 def _parse(reader: SourceReader, path: str) -> Document | None:
     data = reader.content(path)
     return None if data is None else parse(posixpath.basename(path), data)
+
+
+def _list_words(reader: SourceReader, path: str) -> bytes:
+    return b" ".join([b"", *set(re.findall(rb"\w+", reader.content(path) or b"")), b""])
 
 
 def _take_stamp(root: Path, path: str) -> str | None:

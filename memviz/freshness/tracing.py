@@ -120,11 +120,15 @@ def new_homes(look: Look, path: str, evidence: Evidence, anchor: Anchor) -> Iter
     look.depend_on(posixpath.dirname(path) or ".")
     word = anchor.symbol[-1].strip("#?!")
     changes = look.changed_since(evidence.commit) if evidence.commit else None
-    files = look.files_with(word) if look.checkout.git_dir else look.files
     suffix = posixpath.splitext(path)[1]
     suffixes = next((kin.split() for kin in _KINDRED if suffix in kin.split()), [suffix])
-    changed = (file for file in files if file != path and (changes is None or file in changes))
-    for file in _nearest(path, (f for f in changed if posixpath.splitext(f)[1] in suffixes)):
+    files: Iterable[str]
+    if changes is not None:
+        files = look.saying(word, [file for file in changes if file.endswith(tuple(suffixes))])
+    else:
+        files = look.files_with(word) if look.checkout.git_dir else look.files
+    others = (file for file in files if file != path and posixpath.splitext(file)[1] in suffixes)
+    for file in _nearest(path, others):
         if _defines(look.document(file), anchor):
             before = look.document_at(evidence.commit, file) if evidence.commit else None
             if not _defines(before, anchor):

@@ -50,6 +50,17 @@ def test_an_entry_that_states_the_old_place_is_corrected(code, sources, old, new
     assert (state(code, entry), code.get(entry).entry.paths) == ("fresh", ("app/urls.py",))
 
 
+def test_each_of_many_symbols_that_moved_at_once_is_followed(code):
+    entries = [
+        code.store(f"Helper {n}", f"`other_{n}` returns {n}.", sources=["app/text.py"])
+        for n in range(9)
+    ]
+    homes = {f"app/part_{n}.py": f"def other_{n}():\n    return {n}\n" for n in range(9)}
+    code.write({"app/text.py": SLUG, **homes})
+    served = code.view().entries
+    assert [served[entry].moved_to for entry in entries] == [(home,) for home in homes]
+
+
 def test_a_module_path_states_a_place_too(code):
     entry = code.store("Slugs", "Use `app.text.slug` for URLs.", sources=["app/text.py"])
     move_slug(code)
