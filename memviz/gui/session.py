@@ -18,7 +18,7 @@ from memviz.actions.memory import Memory, View
 from memviz.actions.watch import Watcher
 from memviz.gui.facets import Census, Facet, Narrowing
 from memviz.gui.graph.places import Place
-from memviz.gui.jobs import MOST_AT_ONCE, Job, JobQueue
+from memviz.gui.jobs import MOST_AT_ONCE, Job, JobQueue, right_of_way
 from memviz.gui.lifetimes.clock import NoteClock
 from memviz.gui.saved_places import load_places, save_places
 from memviz.gui.sieve import Sieve, prepare_search
@@ -74,7 +74,8 @@ class Session(QObject):
         self.lookups = JobQueue(self)
         """Reads that may wait on git, and must not hold up a keystroke's write."""
         self.warming = JobQueue(self)
-        """A large memory's first search for words and for inferred links. Nothing waits for it."""
+        """What nothing waits for: a large memory's first search for words and for inferred links,
+        and letting go of the last repository."""
         self.sieve = Sieve(self)
         self.clock = NoteClock(self)
         self.folder = Path()
@@ -307,8 +308,10 @@ class Session(QObject):
         for queue in self.jobs, self.lookups, self.warming:
             queue.cancel()
         self.clock.stop()
-        if self._watcher:
-            self._watcher.stop()
+        if self._snapshotter:
+            right_of_way.claim()
+            work = partial(_let_go, self._watcher, [self._snapshotter, self._snapshot])
+            self.warming.start(Job(f"Closing {self.folder.name}", work, cancellable=False))
         self._snapshotter = self._snapshot = self._watcher = self._opening = self._refreshing = None
         self._linked = False
         self._warming_due.stop()
@@ -380,3 +383,10 @@ class Session(QObject):
         if self._stirred_again and self._refreshing not in self.jobs.jobs:
             self._stirred_again = False
             self.refresh()
+
+
+def _let_go(watcher: Watcher | None, remains: list[object], _: Progress) -> None:
+    """A watcher is slow to stop and a large memory slow to free, so a job does both."""
+    if watcher:
+        watcher.stop()
+    remains.clear()

@@ -1,10 +1,12 @@
 """Work that the window does in the background."""
 
+import threading
 import time
 
 import pytest
 from PySide6.QtWidgets import QWidget
 
+from memviz.actions.watch import Watcher
 from memviz.gui.jobs import Job, JobQueue, abandonable
 from memviz.gui.parts import box, column, label
 from memviz.model.progress import silent
@@ -76,3 +78,17 @@ def test_a_job_that_follows_from_a_result_waits_for_nested_layouts(qtbot, monkey
     qtbot.waitUntil(lambda: jobs.idle)
     jobs.close()
     assert order == ["resized", "followed"]
+
+
+def test_the_last_repositorys_watcher_is_stopped_in_a_job(user, repo, monkeypatch):
+    stop, threads = Watcher.stop, []
+
+    def noted(watcher):
+        threads.append(threading.current_thread())
+        stop(watcher)
+
+    monkeypatch.setattr(Watcher, "stop", noted)
+    user.session.open(repo.root)
+    user.until(lambda: user.session.idle)
+    assert len(threads) == 1
+    assert threads[0] is not threading.main_thread()

@@ -47,6 +47,8 @@ class Feed(QObject):
             session.lookups.start(self._job)
 
     def _show(self, accesses: Sequence[Access]) -> None:
+        # The job would keep its memory alive after another repository is opened.
+        self._job = None
         # A purge rewrites earlier calls, which does not make them new.
         latest = max((access.time for access in self.accesses), default=None)
         known = {access for access in self.accesses if access.time == latest}
