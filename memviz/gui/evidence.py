@@ -65,7 +65,7 @@ def excerpt_cards(served: Served, excerpts: Sequence[Excerpt], open_path: Opener
 
 
 def _opener(text: str, path: str, line: int | None, open_path: Opener) -> Part:
-    opener = RowButton(text, tone="dim")
+    opener = RowButton(text, dim=True)
     opener.setToolTip(tip(f"Open {path} in your editor"))
     opener.clicked.connect(lambda: open_path(path, line))
     return row(opener, margins=(5, 1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
@@ -27,7 +27,6 @@ from memviz.gui.parts import (
     font,
     label,
     paging_keys,
-    row,
 )
 from memviz.gui.theme import theme
 
@@ -112,10 +111,15 @@ class Elided(QLabel):
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        rect = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), self._mode, rect.width() + 1)
         with QPainter(self) as painter:
-            painter.drawText(rect, LEFT | Qt.TextFlag.TextSingleLine, text)
+            _paint_elided(painter, self.contentsRect(), self.text(), self._mode)
+
+
+def _paint_elided(
+    painter: QPainter, rect: QRect, text: str, mode: Qt.TextElideMode = Qt.TextElideMode.ElideRight
+) -> None:
+    text = painter.fontMetrics().elidedText(text, mode, rect.width() + 1)
+    painter.drawText(rect, LEFT | Qt.TextFlag.TextSingleLine, text)
 
 
 class KeyButton(Button):
@@ -162,41 +166,55 @@ class KeyButton(Button):
 
 
 class RowButton(Button):
-    """A whole row that can be clicked: an optional dim prefix, an optional icon, and a text."""
+    """A whole row that can be clicked: a text and its icon, between a dim prefix and suffix.
+
+    It paints them itself, since rows come by the dozen and each label would have to be styled.
+    """
+
+    _MARGIN, _GAP, _MARK = 5, 6, 16
 
     def __init__(
         self,
         text: str,
         *,
         prefix: str = "",
+        suffix: str = "",
         mark: QIcon | None = None,
-        tone: str = "",
+        dim: bool = False,
         middle: bool = False,
     ) -> None:
         super().__init__()
+        self.words = prefix, text, suffix
+        self._mark, self._dim = mark, dim
+        self._mode = elision(middle=middle or "/" in text)
         self.setAccessibleName(f"{prefix} {text}".strip())
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        parts: list[QWidget] = []
-        if prefix:
-            parts.append(Elided(prefix, tone="dim"))
-            parts[0].setFixedWidth(self.fontMetrics().horizontalAdvance("superseded by "))
-        if mark:
-            picture = QLabel()
-            picture.setPixmap(mark.pixmap(QSize(16, 16), self.devicePixelRatioF()))
-            parts.append(picture)
-        self.setLayout(
-            row(
-                *parts,
-                Elided(text, tone=tone, middle=middle or "/" in text),
-                None,
-                spacing=6,
-                margins=(5, 4),
-            )
-        )
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        (prefix, text, suffix), colours = self.words, theme().colours
+        room = self.rect().adjusted(self._MARGIN, 0, -self._MARGIN, 0)
+        with QPainter(self) as painter:
+            painter.setPen(QColor(colours.dim))
+            if prefix:
+                width = self.fontMetrics().horizontalAdvance("superseded by ")
+                _paint_elided(painter, QRect(room.topLeft(), QSize(width, room.height())), prefix)
+                room.setLeft(room.left() + width + self._GAP)
+            if self._mark:
+                self._mark.paint(painter, QRect(room.topLeft(), QSize(self._MARK, room.height())))
+                room.setLeft(room.left() + self._MARK + self._GAP)
+            if suffix:
+                painter.setFont(font(0.9))
+                painter.drawText(room, RIGHT, suffix)
+                room.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(suffix) - self._GAP, 0)
+                painter.setFont(self.font())
+            if self.isEnabled() and not self._dim:
+                painter.setPen(QColor(colours.text))
+            _paint_elided(painter, room, text, self._mode)
+
     def sizeHint(self) -> QSize:
-        return QSize(0, max(self.fontMetrics().height(), 16) + 9)
+        return QSize(0, max(self.fontMetrics().height(), self._MARK) + 9)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

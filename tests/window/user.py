@@ -3,10 +3,19 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QTextBrowser
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QLabel,
+    QMenu,
+    QTextBrowser,
+    QWidget,
+)
 
 from memviz.gui.agents.activity import Column
 from memviz.gui.jobs import JobQueue
+from memviz.gui.widgets import RowButton
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -119,7 +128,12 @@ class User:
     def reads(self, within=None):
         """All the text that can be seen."""
         within = within or self.front
-        texts = [label.text() for label in within.findChildren(QLabel) if label.isVisible()]
+        texts = []
+        for widget in within.findChildren(QWidget):
+            if isinstance(widget, QLabel) and widget.isVisible():
+                texts.append(widget.text())
+            elif isinstance(widget, RowButton) and widget.isVisible():
+                texts += filter(None, widget.words)
         texts += [v.toPlainText() for v in within.findChildren(QTextBrowser) if v.isVisible()]
         return "\n".join(texts)
 

@@ -77,17 +77,13 @@ class HistorySection(QWidget):
 
 
 def _opener(step: Step) -> RowButton:
-    opener, moment = RowButton(step.story), step.revision.time
+    moment = step.revision.time
+    opener = RowButton(step.story, suffix=ago(moment))
     opener.setCheckable(True)
     opener.setAccessibleName(f"{ago(moment)} {step.story}")
     opener.setAccessibleDescription(step.signature + ", concurrent" * bool(step.concurrent))
     when = f"{moment.astimezone():%A %d %B %Y, %H:%M}"
     opener.setToolTip(tip(f"{step.story}\n{when}\n{step.signature}"))
-    age = label(ago(moment), tone="dim")
-    age.setFont(font(0.9))
-    layout = opener.layout()
-    assert layout, "a row button lays out its own parts"
-    layout.addWidget(age)
     return opener
 
 
