@@ -10,7 +10,7 @@ from memviz.actions.memory import Memory
 from memviz.actions.privacy import set_privacy
 from memviz.actions.purge import purge_entries, purged_entries
 from memviz.actions.undo import Overtaken, revert
-from memviz.gui.jobs import Job
+from memviz.gui.jobs import Job, right_of_way
 from memviz.gui.session import Page, Session
 from memviz.gui.snapshot import Snapshot
 from memviz.model.entry import Entry, EntryId
@@ -221,6 +221,7 @@ class Edits(QObject):
         failed: Callable[[str], object] | None,
     ) -> None:
         session, changes = self._session, list[Change]()
+        right_of_way.claim()
         session.jobs.start(Job(title, write, changes.append, failed, cancellable=False))
         self._unshown.append((changes, written))
         if self._showing:

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from memviz.actions.memory import Memory, View
-from memviz.gui.jobs import Job
+from memviz.gui.jobs import Job, right_of_way
 from memviz.gui.session import Session
 from memviz.model.entry import EntryId
 from memviz.recall.served import Served
@@ -69,5 +69,6 @@ class Lookup(QObject, Generic[T]):
                 self.found.emit()
 
         self._current.add(served.id)
+        right_of_way.claim()
         self._job = Job(self._title, lambda _: work(memory, view, served), done)
         session.lookups.start(self._job)
