@@ -34,8 +34,10 @@ def serve(invocation: Invocation, port: int | None) -> None:
         signal.signal(number, lambda *_: stopping.set())
     from memviz.actions.daily import running_daily
     from memviz.actions.team_modes import keep_team_synced
+    from memviz.heap import keep_heap_small
     from memviz.server.http import HttpServer
 
+    keep_heap_small()
     server = HttpServer(invocation.memory, port, lambda news: click.echo(news, err=True))
     clocks = (
         threading.Thread(target=keep_synced, args=(invocation.memory, stopping)),

@@ -60,8 +60,10 @@ def demo(invocation: Invocation, folder: Path | None, **options: Any) -> Result 
 def mcp(invocation: Invocation) -> None:
     """Serve the memory to an agent over standard input and output."""
     from memviz.actions.daily import running_daily
+    from memviz.heap import keep_heap_small
     from memviz.server.app import build_server
 
+    keep_heap_small()
     with running_daily(invocation.memory):
         build_server(invocation.memory).run("stdio")
 

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QApplication
 from memviz import __version__
 from memviz.gui.collector import Collector
 from memviz.gui.crashes import Crashes, show_failed_start
-from memviz.gui.heap import share_heap
 from memviz.gui.offscreen import draw_offscreen
 from memviz.gui.preferences import Preferences
 from memviz.gui.session import Page
 from memviz.gui.theme import theme
 from memviz.gui.window import FULL_SIZE, Window
+from memviz.heap import keep_heap_small
 from memviz.model.errors import Refusal
 
 
@@ -76,7 +76,7 @@ def open_window(start: Start, preferences: Preferences, *, syncs: bool = True) -
 
 
 def start_application() -> QApplication:
-    share_heap()
+    keep_heap_small()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("memviz")
     application.setApplicationVersion(__version__)

@@ -10,8 +10,6 @@ import time
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QCursor
 
-from memviz.gui.heap import trim_heap
-
 _TICK_MS, _BUSY_TICK_MS = 50, 10
 _LOT = 700
 _SURVIVORS = 7000
@@ -50,7 +48,6 @@ class Collector(QObject):
         if due and sys.getallocatedblocks() > _GROWTH * self._heap:
             gc.collect()
             self._heap, self._swept = sys.getallocatedblocks(), now
-        trim_heap()
 
     def _collect(self, new: int) -> None:
         if self._survivors < _SURVIVORS:

@@ -54,6 +54,10 @@ class Index:
         """What `get` has read since the file was opened. Nobody else writes to it meanwhile."""
         self._inventories: dict[str, tuple[object, int, Inventory]] = {}
 
+    def close(self) -> None:
+        """A connection is part of a cycle, so its tables would wait for the garbage collector."""
+        self._db.close()
+
     @contextmanager
     def on_disk(self, path: Path, *, durable: bool = True) -> Iterator[None]:
         """Use the file at `path` instead of memory. It is closed after, so it can be deleted."""

@@ -156,12 +156,13 @@ class Store:
                     result = self._on_disk(
                         layout, config, work, progress, create, catch_up, durable
                     )
-                    self._scratch = None
+                    self._drop_scratch()
                     return result, None
                 except Unwritable as refusal:
                     hindrance = f"{refusal} Until then, changes are shown but not recorded."
-            index = (self._scratch if present else None) or Index(self.private_keys)
-            self._scratch = index
+            else:
+                self._drop_scratch()
+            index = self._scratch = self._scratch or Index(self.private_keys)
             visit = self._begin(layout, config, index, on_disk=False)
             try:
                 with index.transaction():
@@ -169,6 +170,11 @@ class Store:
                     return work(visit), hindrance
             except OSError as error:
                 raise Refusal(f"Cannot read {describe(error)}. Check its permissions.") from error
+
+    def _drop_scratch(self) -> None:
+        if self._scratch:
+            self._scratch.close()
+        self._scratch = None
 
     def _begin(self, layout: Layout, config: Config, index: Index, *, on_disk: bool) -> Visit:
         return Visit(

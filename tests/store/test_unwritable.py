@@ -2,11 +2,14 @@
 
 import errno
 import os
+import sqlite3
 from contextlib import contextmanager
 
 import pytest
 
 from memviz.model.errors import Refusal
+from memviz.store import index
+from memviz.store.index_file import in_memory
 from tests.repository import edit
 
 
@@ -60,6 +63,18 @@ def test_an_outside_edit_is_shown_now_and_recorded_later(repo, entry, code):
     assert "shown but not recorded" in view.problems[0].message
     assert repo.memory.view().problems == ()
     assert repo.actions() == ["store", "edit"]
+
+
+def test_the_index_that_stood_in_is_freed_once_there_is_room(repo, entry, code, monkeypatch):
+    stand_in = in_memory()
+    monkeypatch.setattr(index, "in_memory", lambda: stand_in)
+    edit(repo.file(entry), "cents", "euros")
+    with failing(code, "/.memory/"):
+        repo.memory.view()
+    assert stand_in.execute("SELECT count(*) FROM records").fetchone() == (1,)
+    repo.memory.view()
+    with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+        stand_in.execute("SELECT 1")
 
 
 def test_an_unwritable_git_folder_costs_only_the_mirror(repo, code):
