@@ -22,7 +22,7 @@ from memviz.gui.jobs import JobQueue
 from memviz.gui.theme import theme
 from memviz.gui.widgets import Elided
 from memviz.model.entry import EntryId
-from memviz.model.text import count_entries
+from memviz.model.text import count, count_entries
 from memviz.recall.edges import Edge
 from memviz.recall.served import Served
 
@@ -269,10 +269,8 @@ class GraphPane(QWidget):
         if matches is not self._graph.matches or related != self._graph.related:
             self._graph.matches, self._graph.related = matches, related
             self._graph.redraw()
-        found = len(matches or ())
-        self._tally.setText(
-            f"{found:,} {'match' if found == 1 else 'matches'} · {len(related):,} related (pale)"
-        )
+        found = count(len(matches or ()), "match", "matches")
+        self._tally.setText(f"{found} · {len(related):,} related (pale)")
         self._tally.setVisible(bool(related))
         self._unpin.setText("Unpin" if selection else "Unpin All")
         self._unpin.setEnabled(bool(self._pinned()))
